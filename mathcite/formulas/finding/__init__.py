@@ -1,0 +1,1 @@
+"""Where the formulas are in running text."""

@@ -1,0 +1,140 @@
+"""Formulas typed into a sentence with no delimiters."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from mathcite.formulas.finding.delimited import Span
+from mathcite.formulas.reading.typed import MATH_WORDS, is_run_together
+from mathcite.formulas.reading.unicode import SUBSCRIPTS, SUPERSCRIPTS
+from mathcite.formulas.symbols import FUNCTIONS, GREEK
+
+_ENGLISH = frozenset(
+    "am an as at be by do go he hi id if in is it me my no of oh ok on or so to up us we vs eg ie im pls plz thx "
+    "add all and any are ask big but can did due end far few fix for get got had has her hey him his how its ive law "
+    "let lie low map may new non nor not now odd off old one our out own per put ran row run say see set she six "
+    "sum ten the too top try two use via was way who why yes yet you th nd rd st etc iff pre sub co re".split()
+)
+_OPERATOR = "-+−–*×·⋅/÷=<>≤≥≠≈≡≅~∼^∈∉⊂⊆∪∩∘→⇒⇔±"
+_SIGN = re.compile(
+    rf"[=<>^_+*×·⋅÷|‖±\\°{SUPERSCRIPTS}{SUBSCRIPTS}¼-¾←-⋿⟨⌈-⌋]|[\w)!] ?[-/] ?[\w(]|\w'*[(\[]|\)\(|\d[a-zπ]\b"
+    r"|\b(?:\d+|[a-z])!|\)!|\[\[|\{\{|\b[a-z]'+(?![a-z])|-[a-z(]"
+)
+_OPERATORS_BY_NAME = FUNCTIONS - {"span", "rank", "End", "Re"} | {"sqrt", "cbrt", "lim", "int"}
+_INTERVAL = re.compile(r"[\[(]-?\w+, ?-?[\w∞]+[\])]")
+_CHUNK = re.compile(r"\S+")
+_NOT_MATH = re.compile(
+    r"://|www\.|@|[$`€£]|^\d+([-/])\d+\1\d{2,4}$|^\(?[a-z]\)$|^\w\.\w\.?$|^\d{4}[-–]\d{2,4}$|^-{2,}$|\*\*$|^\*"
+)
+
+
+class _Kind(IntEnum):
+    WORD = 0
+    OPERAND = 1  # could be either: a number, a letter, `sin`
+    OPERATOR = 2
+    FORMULA = 3
+
+
+class _Chunk(NamedTuple):
+    text: str
+    start: int
+    kind: _Kind
+    stops: bool  # punctuation follows it
+
+
+def _is_mathematical(letters: re.Match[str]) -> bool:
+    word, text = letters[0], letters.string
+    before, after = text[: letters.start()], text[letters.end() :]
+    if word[0] == "\\" or len(word) == 1 or re.search(r"[_^{]$", before) or after[:1] in ("_", "^"):
+        return True
+    if after[:1] == "(" and not after.startswith("(s)"):
+        return len(word) < 6 or word in MATH_WORDS
+    if word.lower() in _ENGLISH:
+        return re.search(r"[=+*^]", text) is not None and word.lower() not in ("is", "and", "the", "why")
+    return (
+        word in MATH_WORDS or is_run_together(word) or len(word) <= 3 or list(word) == sorted(set(word) - set("eiou"))
+    )
+
+
+def _classify(text: str) -> _Kind:
+    if not text or (_NOT_MATH.search(text) and text != "*"):
+        return _Kind.WORD
+    if not text.strip(_OPERATOR + "|!") or text == "mod":
+        return _Kind.OPERATOR
+    if re.search(r"[a-zA-Z]['’](?:s|t|d|m|ll|re|ve)$", text) and not re.search("[=+(]", text):
+        return _Kind.WORD
+    if not all(map(_is_mathematical, re.finditer(r"\\?[a-zA-ZÀ-ÖØ-öø-ž]+", text))):
+        return _Kind.WORD
+    if _SIGN.search(text) or (is_run_together(text) and text not in MATH_WORDS):
+        return _Kind.FORMULA
+    return _Kind.OPERAND
+
+
+def _chunks(prose: str) -> list[_Chunk]:
+    chunks = []
+    for found in _CHUNK.finditer(prose):
+        text = found[0].lstrip("\"“‘'")
+        start = found.end() - len(text)
+        trimmed = text if text.endswith(("...", "\\,", "\\;")) else text.rstrip('?.,;:"”')
+        chunks.append(_Chunk(trimmed, start, _classify(trimmed), trimmed != text))
+    return chunks
+
+
+def _depth(text: str) -> int:
+    return sum(map(text.count, "([{⟨")) - sum(map(text.count, ")]}⟩"))
+
+
+def _joins(left: _Chunk, right: _Chunk) -> bool:
+    """Whether two neighbours outside any bracket belong to one formula."""
+    if left.stops or right.kind == _Kind.WORD:
+        return False
+    if left.text[-1] in _OPERATOR or right.text[0] in _OPERATOR or _Kind.OPERATOR in (left.kind, right.kind):
+        return True
+    if left.text in _OPERATORS_BY_NAME or left.text[0] == "\\":
+        return True
+    if right.text in ("a", "I", "A") or left.text in ("I", "A"):
+        return False
+    starts_anew = right.text[0].isdigit() or re.match(r"[a-zA-Z]'*(\(\w\))?=", right.text) is not None
+    return not (left.text.isalpha() and (starts_anew or left.text == "a" or right.text.startswith(left.text)))
+
+
+def bare(prose: str) -> Iterator[Span]:
+    chunks, at = _chunks(prose), 0
+    while at < len(chunks):
+        end = at + 1
+        if chunks[at].kind != _Kind.WORD:
+            depth = _depth(chunks[at].text)
+            while end < len(chunks):
+                last, following = chunks[end - 1], chunks[end]
+                enclosed = depth > 0 or (re.search(r"<[^>=]+$", last.text) and ">" in following.text and last.stops)
+                beside_operator = last.kind == _Kind.OPERATOR and following.text in ("an", "at", "as", "be", "by", "id")
+                in_text = (
+                    following.kind == _Kind.WORD and depth > 0 and "\\" not in prose[chunks[at].start : following.start]
+                )
+                if in_text or not (enclosed or beside_operator or _joins(last, following)):
+                    break
+                depth, end = depth + _depth(following.text), end + 1
+            yield from _span(prose, chunks[at:end])
+        at = end
+
+
+def _span(prose: str, run: list[_Chunk]) -> Iterator[Span]:
+    while run and run[-1].kind == _Kind.OPERATOR and run[-1].text not in ("|", "!"):
+        run = run[:-1]
+    while run and run[0].kind == _Kind.OPERATOR and run[0].text not in ("|", "-", "−", "±"):
+        run = run[1:]
+    applied = any(
+        chunk.text in _OPERATORS_BY_NAME and (len(after.text) == 1 or not after.text.isalpha() or after.text in GREEK)
+        for chunk, after in zip(run, run[1:], strict=False)
+    )
+    start, end = (run[0].start, run[-1].start + len(run[-1].text)) if run else (0, 0)
+    operated = any(chunk.kind >= _Kind.OPERATOR for chunk in run[1:]) or (run and run[0].kind == _Kind.FORMULA)
+    if end - start < 2 or not (applied or operated or _INTERVAL.fullmatch(prose, start, end)):
+        return
+    # Brackets of the sentence itself: "(when x>0)". An unclosed one of the formula's is left for `parse` to report.
+    if _depth(prose[start:end]) < 0 and prose[end - 1] == ")" and _depth(prose[max(0, start - 200) : start]) > 0:
+        end -= 1
+    elif _depth(prose[start:end]) > 0 and prose[start] == "(" and _depth(prose[end : end + 200]) < 0:
+        start += 1
+    yield Span(prose[start:end], start, end, start, end)

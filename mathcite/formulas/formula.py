@@ -1,0 +1,114 @@
+"""`parse`: text in, both trees out."""
+
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from mathcite.errors import FormulaError
+from mathcite.formulas.meaning.statements import operator_tree
+from mathcite.formulas.printing import to_latex
+from mathcite.formulas.reading import typed
+from mathcite.formulas.reading.brackets import check_braces, check_brackets
+from mathcite.formulas.reading.layout import layout_tree, to_mathml
+from mathcite.formulas.reading.macros import DEFINERS, Macros
+from mathcite.formulas.reading.tidy import tidy
+from mathcite.formulas.reading.unicode import spell_out
+from mathcite.formulas.tree import Node
+
+if TYPE_CHECKING:
+    import sympy
+
+MAX_LENGTH = 20_000
+_DELIMITED = re.compile(r"\s*(?:\$\$?([^$]+)\$\$?|\\\((.+)\\\)|\\\[(.+)\\\])\s*", re.DOTALL)
+_NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff]")
+_THOUSANDS = re.compile(r"(?<=\d)(?:\{,\}|\\,|,\\!)(?=\d{3}(?!\d))")
+
+
+@dataclass(frozen=True)
+class Formula:
+    latex: str
+    mathml: str
+    slt: Node
+
+    @cached_property
+    def opt(self) -> Node | None:
+        """The operator tree, or None if any part has no known meaning."""
+        return operator_tree(self.slt)
+
+    def to_sympy(self) -> "sympy.Basic":
+        """The formula as a SymPy object over plain symbols. Integrals, sums and limits are left for `doit`."""
+        from mathcite.formulas.computing.symbolic import Translator
+        from mathcite.formulas.computing.values import Unsupported
+
+        if self.opt is None:
+            raise FormulaError("part of this formula has no known meaning", self.latex)
+        try:
+            return Translator().to_sympy(self.opt)
+        except Unsupported as error:
+            raise FormulaError(f"SymPy has no form for {error}", self.latex) from None
+
+
+def parse(text: str, *, tex: bool = False) -> Formula:
+    """Read LaTeX, plain typing or Unicode.
+
+    By default it is read as something a user typed: `x^10` is a tenth power, and brackets must close. With `tex`, it
+    is read as part of a document: by TeX's rules, and leniently.
+    """
+    if len(text) > MAX_LENGTH:
+        raise FormulaError(f"a formula can have at most {MAX_LENGTH:,} characters", text, MAX_LENGTH)
+    if stray := _NOT_TEXT.search(text):
+        raise FormulaError("this character is not text", text, stray.start())
+    if tex:
+        return _lay_out(_clean(spell_out(text)))
+    try:
+        return _parse_typed(text)
+    except FormulaError as error:
+        raise _relocated(error, text) from None
+
+
+def _clean(latex: str) -> str:
+    if any(definer in latex for definer in DEFINERS):
+        latex = Macros().expand(latex)
+    return tidy(_THOUSANDS.sub("", latex))
+
+
+def _lay_out(latex: str) -> Formula:
+    mathml = to_mathml(latex)
+    return Formula(latex, mathml, layout_tree(mathml, latex))
+
+
+def _parse_typed(text: str) -> Formula:
+    if delimited := _DELIMITED.fullmatch(text):
+        text = delimited[delimited.lastindex or 0]
+    if not text.strip():
+        raise FormulaError("the formula is empty", text)
+    check_braces(text)
+    plain = "\\" not in text
+    spelled = spell_out(text)
+    if plain:  # typing takes the brackets off `sqrt(…)`, so they are checked first
+        check_brackets(tidy(spelled.replace("%", " ")))
+    elif any(definer in spelled for definer in DEFINERS):
+        spelled = Macros().expand(spelled)
+    latex = _clean(typed.to_latex(spelled, plain))
+    check_brackets(latex)
+    formula = _lay_out(latex)
+    if plain and "/" in latex and formula.opt is not None:
+        # Drawn as fractions, the formula shows how it was read, and has the layout that documents give it.
+        drawn = _lay_out(to_latex(formula.opt))
+        if drawn.opt == formula.opt:
+            return drawn
+    return formula
+
+
+def _relocated(error: FormulaError, text: str) -> FormulaError:
+    """The error, pointing into what the user wrote rather than into what it was rewritten to."""
+    offset = error.offset
+    if error.source != text:
+        start = max(0, offset - 500)
+        changes = SequenceMatcher(None, error.source[start : offset + 500], text[start : offset + 1000], False)
+        spans = [span for span in changes.get_opcodes() if span[1] <= offset - start]
+        _, begin, _, low, high = spans[-1] if spans else ("", 0, 0, 0, 0)
+        offset = start + min(high, low + offset - start - begin)
+    return FormulaError(error.problem, text, min(offset, len(text)))

@@ -1,0 +1,1 @@
+"""Layout tree to operator tree."""

@@ -1,0 +1,125 @@
+"""User-defined commands. They are expanded here, within a budget: math-core can crash on a recursive one."""
+
+import re
+from typing import NamedTuple
+
+from mathcite.errors import FormulaError
+from mathcite.formulas.reading.tokens import Stream, is_word_command, join, tokenize
+
+# Stands for a line break that an expansion swallowed: it counts as a line, but never ends a paragraph.
+SOFT_BREAK = "\v"
+_COMMAND = re.compile(r"\\[a-zA-Z]+")
+_PROGRAMMING = re.compile(r"\\(@[a-z]|if(?!f\b)|csname|expandafter|futurelet)")
+_BUDGET, _BUDGET_A_TOKEN = 20_000, 20
+
+_NEW_COMMANDS = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand"}
+DEFINERS = frozenset(
+    _NEW_COMMANDS
+    | {r"\def", r"\gdef", r"\let", r"\DeclareMathOperator", r"\DeclarePairedDelimiter"}
+    | {r"\newenvironment", r"\renewenvironment"}
+)
+# Authors redefine these for looks, and the standard meaning is the one to index.
+_KEPT = frozenset(
+    "\\" + name
+    for name in "begin end mathbb mathcal mathbf mathrm mathfrak mathscr frac binom sqrt left right text emph item "
+    "label ref cite section subsection chapter operatorname proof".split()
+)
+
+
+class Macro(NamedTuple):
+    body: list[str]
+    arity: int = 0
+    default: list[str] | None = None  # of the first argument, which is then optional
+
+
+class Macros:
+    """A table of definitions that grows as text is expanded."""
+
+    def __init__(self, inherited: "Macros | None" = None) -> None:
+        self.table: dict[str, Macro] = dict(inherited.table) if inherited else {}
+
+    def learn(self, preamble: str) -> None:
+        """Take the definitions from text that prints nothing."""
+        stream = Stream(tokenize(preamble))
+        while stream:
+            if (token := stream.take()) in DEFINERS:
+                self._define(token, stream)
+
+    def expand(self, latex: str) -> str:
+        """The text with its definitions learned and removed, and every known macro replaced. Lines keep their numbers."""
+        if not any(name in self.table or name in DEFINERS for name in _COMMAND.findall(latex)):
+            return latex
+        tokens = tokenize(latex)
+        stream, budget = Stream(tokens), _BUDGET + _BUDGET_A_TOKEN * len(tokens)
+        output: list[str] = []
+        unread = len(tokens)  # tokens of the source itself, under those pushed back
+        while stream:
+            token = stream.take()
+            if token not in self.table and token not in DEFINERS:
+                output.append(token)
+                unread = min(unread, len(stream.rest))
+                continue
+            if token in DEFINERS:
+                self._define(token, stream)
+                body = []
+            else:
+                body = self._call(self.table[token], stream, budget)
+            if len(stream.rest) < unread:
+                consumed = tokens[len(tokens) - unread : len(tokens) - len(stream.rest)]
+                body += SOFT_BREAK * sum(part.count("\n") + part.count(SOFT_BREAK) for part in consumed)
+                unread = len(stream.rest)
+            budget -= len(body) + 1
+            if budget < 0:
+                raise FormulaError(f"the macro {token} expands without end", latex, max(0, latex.find(token)))
+            stream.push(body)
+        return join(output)
+
+    @staticmethod
+    def _call(macro: Macro, stream: Stream, budget: int) -> list[str]:
+        arguments = []
+        if macro.default is not None:
+            given = stream.optional()
+            arguments.append(macro.default if given is None else given)
+        arguments += [stream.argument() for _ in range(macro.arity - len(arguments))]
+        body: list[str] = []
+        template = iter(macro.body)
+        for token in template:
+            if token == "#" and (token := next(template, "")) in "123456789"[: len(arguments)] and token:
+                body += arguments[int(token) - 1]
+                if len(body) > budget:
+                    break
+            else:
+                body.append(token)
+        return [token.replace("\n", " ").replace(SOFT_BREAK, " ") for token in body]
+
+    def _define(self, definer: str, stream: Stream) -> None:
+        stream.accept("*")
+        name = join(stream.argument()).strip()
+        if definer in (r"\def", r"\gdef"):
+            parameters = [token for token in stream.until("{") if not token.isspace()]
+            macro = Macro(stream.until("}"), parameters.count("#"))
+            if len(parameters) != 2 * macro.arity:
+                return  # delimited parameters
+        elif definer == r"\let":
+            stream.accept("=")
+            target = stream.argument()
+            macro = self.table.get(join(target), Macro(target))
+        elif definer == r"\DeclareMathOperator":
+            macro = Macro([r"\operatorname", "{", *stream.argument(), "}"])
+        elif definer == r"\DeclarePairedDelimiter":
+            macro = Macro([*stream.argument(), "#", "1", *stream.argument()], 1)
+        else:
+            arity = join(stream.optional() or "0").strip()
+            default = stream.optional()
+            macro = Macro(stream.argument(), int(arity) if arity in tuple("0123456789") else 0, default)
+            if definer not in _NEW_COMMANDS:
+                stream.argument()
+                return
+        if _PROGRAMMING.search(join(macro.body)):
+            self.table.pop(name, None)  # only TeX could run it, so it stays a symbol
+        elif is_word_command(name) and name not in _KEPT and not self._leads_back(name, macro):
+            self.table[name] = macro
+
+    def _leads_back(self, name: str, macro: Macro) -> bool:
+        # `\let\old\x \def\x{\old…}` wraps a built-in command, which then keeps its own meaning.
+        return macro.body == [name] or any(self.table.get(token) == Macro([name]) for token in macro.body)
