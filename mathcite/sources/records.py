@@ -1,0 +1,77 @@
+"""JSON Lines: one record, or one whole thread, on each line."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from mathcite.formulas.reading.macros import Macros
+from mathcite.sources.documents import Document, Kind, Passage
+from mathcite.sources.masking import Masked
+from mathcite.sources.passages import split
+
+
+def read(lines: Iterable[str], complain: Callable[[str, int], None]) -> Iterator[Document]:
+    seen: set[str | None] = set()
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+            json.dumps(record, ensure_ascii=False).encode()  # an escaped lone surrogate can't be stored
+            documents = _documents(record, number)
+        except json.JSONDecodeError as error:
+            complain(f"not JSON ({error.msg.lower()} at column {error.colno})", number)
+        except (ValueError, RecursionError) as error:
+            complain(str(error), number)
+        else:
+            for document in documents:
+                if document.record_id in seen:
+                    complain(f"the id {document.record_id} is used by an earlier record", number)
+                else:
+                    seen.add(document.record_id)
+                    yield document
+
+
+def _field(record: dict[str, Any], name: str) -> str:
+    value = record.get(name)
+    if isinstance(value, dict | list):
+        raise ValueError(f"`{name}` must be a string")
+    return "" if value is None else str(value)
+
+
+def _prose(record: dict[str, Any], name: str, macros: Macros) -> str:
+    masked = Masked(_field(record, name).replace("\r\n", "\n"), macros=macros)
+    return masked.restore(masked.text.replace(r"\$", "$").replace("$", r"\$"))
+
+
+def _documents(record: object, line: int) -> list[Document]:
+    if not isinstance(record, dict):
+        raise ValueError("a record must be a JSON object")
+    answers, tags = record.get("answers"), record.get("tags") or []
+    if not isinstance(answers, list | None) or not all(isinstance(answer, dict | str) for answer in answers or []):
+        raise ValueError("`answers` must be a list of records")
+    identifier = _field(record, "_id") or _field(record, "id")
+    if not identifier:
+        raise ValueError("a record needs `_id` or `id`")
+    if answers is None and record.get("text") is None:
+        raise ValueError("a record needs `text`, or `answers`")
+    macros = Macros()
+    title, question = " ".join(_prose(record, "title", macros).split()), _prose(record, "question", macros)
+    tags = list(map(str, tags)) if isinstance(tags, list) else [str(tags)]
+
+    def document(fields: dict[str, Any], record_id: str, text: str, kind: Kind) -> Document:
+        passages = [replace(passage, line=line) for passage in split([Passage(text or title, line, kind)])]
+        url = _field(fields, "url") or _field(record, "url") or None
+        credit = ", ".join(filter(None, (_field(fields, "author"), _field(fields, "license")))) or None
+        return Document(title, passages, record_id, url, credit, question if kind == Kind.ANSWER else "", tags)
+
+    text = _prose(record, "text", macros)
+    if answers is None:
+        return [document(record, identifier, text, Kind.ANSWER if question else Kind.TEXT)]
+    documents = [document(record, identifier, question or text, Kind.QUESTION)]
+    for number, answer in enumerate(answers, 1):
+        fields = {"text": answer} if isinstance(answer, str) else answer
+        own_id = _field(fields, "_id") or _field(fields, "id") or f"{identifier}/{number}"
+        documents.append(document(fields, own_id, _prose(fields, "text", macros), Kind.ANSWER))
+    return documents
