@@ -1,0 +1,1 @@
+"""The library: a catalogue, the two indexes derived from it, and search over both."""

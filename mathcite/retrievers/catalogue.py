@@ -1,0 +1,222 @@
+"""The SQLite catalogue, from which both indexes can be rebuilt."""
+
+import hashlib
+import json
+import os
+import sqlite3
+import threading
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mathcite.errors import MathciteError
+from mathcite.formulas.finding.delimited import delimited
+from mathcite.retrievers.hits import Holding
+from mathcite.sources.documents import Document, Passage
+
+FORMAT = 1
+# Passage and formula ids only ever grow, so an index records the last that it has, and `removed` lists what it must drop.
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS files (
+    id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, collection TEXT NOT NULL, fingerprint TEXT NOT NULL,
+    wants_vectors INTEGER NOT NULL);
+CREATE INDEX IF NOT EXISTS files_by_collection ON files (collection);
+CREATE TABLE IF NOT EXISTS documents (
+    id INTEGER PRIMARY KEY, file INTEGER NOT NULL REFERENCES files ON DELETE CASCADE, record_id TEXT,
+    title TEXT NOT NULL, url TEXT, credit TEXT, question TEXT NOT NULL, tags TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS documents_by_file ON documents (file);
+CREATE TABLE IF NOT EXISTS passages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL,
+    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE, collection TEXT NOT NULL, kind TEXT NOT NULL,
+    heading TEXT NOT NULL, line INTEGER NOT NULL, digest BLOB NOT NULL, in_store INTEGER NOT NULL DEFAULT 0,
+    text TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS passages_by_document ON passages (document);
+CREATE INDEX IF NOT EXISTS passages_by_key ON passages (key);
+CREATE INDEX IF NOT EXISTS passages_by_digest ON passages (digest);
+CREATE INDEX IF NOT EXISTS passages_to_store ON passages (id) WHERE NOT in_store;
+CREATE TABLE IF NOT EXISTS formulas (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, collection TEXT NOT NULL, latex TEXT NOT NULL,
+    unread INTEGER NOT NULL DEFAULT 0, UNIQUE (collection, latex));
+CREATE TABLE IF NOT EXISTS occurrences (
+    formula INTEGER NOT NULL REFERENCES formulas, passage INTEGER NOT NULL REFERENCES passages ON DELETE CASCADE,
+    count INTEGER NOT NULL, PRIMARY KEY (formula, passage)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS occurrences_by_passage ON occurrences (passage);
+CREATE TABLE IF NOT EXISTS vectors (digest BLOB NOT NULL, embedder TEXT NOT NULL, vector BLOB NOT NULL,
+    UNIQUE (digest, embedder));
+CREATE TABLE IF NOT EXISTS removed (place TEXT NOT NULL, id INTEGER NOT NULL, collection TEXT NOT NULL);
+CREATE TRIGGER IF NOT EXISTS passage_removed AFTER DELETE ON passages BEGIN
+    INSERT INTO removed VALUES ('passages', old.id, old.collection);
+    INSERT INTO removed SELECT 'vectors', old.id, old.collection WHERE old.in_store;
+END;
+CREATE TRIGGER IF NOT EXISTS formula_removed AFTER DELETE ON formulas BEGIN
+    INSERT INTO removed VALUES ('formulas', old.id, old.collection);
+END;
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+_PASSAGES = """
+SELECT p.id, p.key, p.document, p.collection, p.kind, p.heading, p.line, p.text, p.digest, d.title, d.record_id, d.url,
+    d.credit, d.question, d.tags, f.path
+FROM passages p JOIN documents d ON d.id = p.document JOIN files f ON f.id = d.file
+"""
+AMONG = "IN (SELECT value FROM json_each(?))"
+_PAGE = 2000
+
+
+class Stored(NamedTuple):
+    """A passage, with what it takes from its document and file."""
+
+    id: int
+    key: str
+    document: int
+    collection: str
+    kind: str
+    heading: str
+    line: int
+    text: str
+    digest: bytes
+    title: str
+    record_id: str | None
+    url: str | None
+    credit: str | None
+    question: str
+    tags: str
+    path: str
+
+
+def embedded_text(title: str, heading: str, text: str) -> str:
+    """What a passage's vector is of. The two nearest headings say what the text itself takes for granted."""
+    context = dict.fromkeys(filter(None, (title, *heading.split(" › ")[-2:])))
+    return " ".join(f"{'. '.join(context)}. {text}".removeprefix(". ").split())
+
+
+def _digest(*parts: object) -> bytes:
+    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=12).digest()
+
+
+class Catalogue:
+    """One connection. Searches and writes have one each, so that a search sees only what is committed."""
+
+    def __init__(self, path: Path) -> None:
+        self._db = sqlite3.connect(path, timeout=60, check_same_thread=False, isolation_level=None)
+        self._lock = threading.RLock()
+        version = self.rows("PRAGMA user_version")[0][0]
+        if version > FORMAT:
+            self.close()
+            raise MathciteError(f"{path.parent}: this library has format {version}; upgrade mathcite to open it")
+        self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")
+        if not version:
+            self._db.executescript(_SCHEMA)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        """Run one statement. A list among the values fills an `AMONG`."""
+        with self._lock:
+            return self._db.execute(sql, [json.dumps(v) if isinstance(v, list) else v for v in values]).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._lock:
+            self._db.execute("BEGIN IMMEDIATE")
+            try:
+                yield
+                self._db.execute("COMMIT")
+            finally:
+                self._db.rollback()
+
+    def get(self, key: str) -> str:
+        return next((str(row[0]) for row in self.rows("SELECT value FROM meta WHERE key = ?", key)), "")
+
+    def set(self, key: str, value: object) -> None:
+        self.rows("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, str(value))
+
+    def passages(self, condition: str, *values: object) -> list[Stored]:
+        return [Stored(*row) for row in self.rows(f"{_PASSAGES} WHERE {condition}", *values)]
+
+    def pages(self, condition: str = "1", *values: object, after: int = 0) -> Iterator[list[Stored]]:
+        while page := self.passages(f"p.id > ? AND {condition} ORDER BY p.id LIMIT {_PAGE}", after, *values):
+            yield page
+            after = page[-1].id
+
+    def count(self, condition: str, *values: object) -> int:
+        return int(self.rows(f"SELECT count(*) FROM ({_PASSAGES} WHERE {condition})", *values)[0][0])
+
+    def files_under(self, path: str) -> dict[str, tuple[str, str]]:
+        """The collection and fingerprint of each file at or under a path."""
+        folder = path.rstrip(os.sep)
+        sql = "SELECT path, collection, fingerprint FROM files WHERE path = ? OR (path > ? AND path < ?)"
+        return {row[0]: row[1:] for row in self.rows(sql, path, folder + os.sep, folder + chr(ord(os.sep) + 1))}
+
+    def files_of(self, collection: str) -> list[str]:
+        return [row[0] for row in self.rows("SELECT path FROM files WHERE collection = ?", collection)]
+
+    def collections(self) -> list[str]:
+        return [row[0] for row in self.rows("SELECT DISTINCT collection FROM files ORDER BY 1")]
+
+    def holdings(self, collection: str | None) -> list[Holding]:
+        sql = f"""SELECT f.{"collection" if collection is None else "path"}, count(DISTINCT d.id), count(p.id),
+            count(p.id) - coalesce(sum(p.in_store), 0)
+            FROM files f LEFT JOIN documents d ON d.file = f.id LEFT JOIN passages p ON p.document = d.id
+            WHERE ?1 IS NULL OR f.collection = ?1 GROUP BY 1 ORDER BY 1"""
+        return [Holding(*row) for row in self.rows(sql, collection)]
+
+    def put(self, path: str, collection: str, fingerprint: str, vectors: bool, documents: Iterable[Document]) -> None:
+        """Replace a file, wholly or not at all."""
+        with self.transaction():
+            self.rows("DELETE FROM files WHERE path = ?", path)
+            file = self._insert("files", None, path, collection, fingerprint, vectors)
+            for document in documents:
+                details = (document.title, document.url, document.credit, document.question, json.dumps(document.tags))
+                number = self._insert("documents", None, file, document.record_id, *details)
+                repeats: Counter[str] = Counter()
+                for passage in document.passages:
+                    repeats[passage.text] += 1
+                    key = _digest(path, document.record_id, passage.text, repeats[passage.text]).hex()
+                    self._put_passage(passage, key, number, collection, document.title)
+
+    def _put_passage(self, passage: Passage, key: str, document: int, collection: str, title: str) -> None:
+        digest = _digest(embedded_text(title, passage.heading, passage.text))
+        place = (collection, passage.kind, passage.heading, passage.line)
+        number = self._insert("passages", None, key, document, *place, digest, False, passage.text)
+        for latex, count in Counter(span.source for span in delimited(passage.text)).items():
+            known = self._db.execute("SELECT id FROM formulas WHERE collection = ? AND latex = ?", (collection, latex))
+            formula = (known.fetchone() or [self._insert("formulas", None, collection, latex, False)])[0]
+            self._insert("occurrences", formula, number, count)
+
+    def _insert(self, table: str, *values: object) -> int:
+        return self._db.execute(f"INSERT INTO {table} VALUES ({','.join('?' * len(values))})", values).lastrowid or 0
+
+    def remove(self, paths: Sequence[str]) -> int:
+        """Returns how many documents went."""
+        with self.transaction():
+            sql = f"SELECT count(*) FROM documents WHERE file IN (SELECT id FROM files WHERE path {AMONG})"
+            documents = self.rows(sql, list(paths))[0][0]
+            self.rows(f"DELETE FROM files WHERE path {AMONG}", list(paths))
+        return int(documents)
+
+    def drop_unused(self) -> None:
+        """Delete the formulas and vectors of passages that have gone. An edited file has by now reclaimed its own."""
+        if self.rows("SELECT 1 FROM removed WHERE place = 'passages' LIMIT 1"):
+            self.rows("DELETE FROM formulas WHERE NOT EXISTS (SELECT 1 FROM occurrences WHERE formula = formulas.id)")
+            self.rows("DELETE FROM vectors WHERE NOT EXISTS (SELECT 1 FROM passages WHERE digest = vectors.digest)")
+
+    def tally(self, paths: Sequence[str]) -> tuple[int, int, int, int]:
+        """The documents, passages, formulas and unread formulas of these files."""
+        files = f"d.file IN (SELECT id FROM files WHERE path {AMONG})"
+        passages = "documents d JOIN passages p ON p.document = d.id"
+        (documents,), (count,), (formulas, unread) = (
+            self.rows(f"SELECT {what} WHERE {files}", list(paths))[0]
+            for what in (
+                "count(*) FROM documents d",
+                f"count(*) FROM {passages}",
+                f"total(o.count), total(o.count * m.unread) FROM {passages} JOIN occurrences o ON o.passage = p.id "
+                "JOIN formulas m ON m.id = o.formula",
+            )
+        )
+        return documents, count, int(formulas), int(unread)

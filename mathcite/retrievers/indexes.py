@@ -1,0 +1,216 @@
+"""The indexes of one library, and how they catch up with its catalogue after any write or any crash."""
+
+import json
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+from filelock import FileLock
+from tqdm import tqdm
+
+from mathcite.formulas import tuples
+from mathcite.formulas.finding.delimited import delimited
+from mathcite.retrievers.catalogue import AMONG, Catalogue, Stored, embedded_text
+from mathcite.retrievers.embedders import DEFAULT_EMBEDDER, Vectors, load_embedder
+from mathcite.retrievers.tuple_index import TupleIndex
+from mathcite.retrievers.vector_store import VectorStore
+from mathcite.retrievers.words import words_of
+
+_SCHEME = f"tuples {tuples.SCHEME}, words 1"
+_HAS_VECTOR = "EXISTS (SELECT 1 FROM vectors v WHERE v.digest = p.digest AND v.embedder = ?)"
+_EMBEDDING_BATCH = 128
+
+
+def progress_bar(shown: bool, label: str, total: int, unit: str) -> "tqdm[Any]":
+    return tqdm(total=total, desc=label, unit=f" {unit}", disable=not (shown and total), delay=0.5, smoothing=0.05)
+
+
+def _passage_fields(passage: Stored) -> dict[str, Sequence[str]]:
+    found = [tuples.document_tuples(span.source) for part in (passage.title, passage.text) for span in delimited(part)]
+    return {
+        "title": words_of(" ".join([passage.title, passage.heading, *json.loads(passage.tags)])),
+        "words": words_of(passage.text),
+        "question": words_of(passage.question),
+        "layout": [term for formula in found for term in formula.layout],
+        "paths": [term for formula in found for term in formula.paths],
+    }
+
+
+class Indexes:
+    def __init__(self, folder: Path, catalogue: Catalogue) -> None:
+        """`catalogue` is for reading. Each method that writes is given the writer's, and needs the library's lock."""
+        self.passages = TupleIndex(folder / "tuples" / "passages", ("title", "words", "question", "layout", "paths"))
+        self.formulas = TupleIndex(folder / "tuples" / "formulas", ("layout", "paths"))
+        self._store = VectorStore(folder / "vectors")
+        self._catalogue = catalogue
+        self._store_locks = threading.RLock(), FileLock(folder / "vectors.lock")
+        self._tuples_seen = self._store_seen = ""
+
+    def close(self) -> None:
+        with self._store_locks[0]:
+            self._store.close()
+        self.passages.refresh()
+        self.formulas.refresh()
+
+    @property
+    def embedder(self) -> str:
+        return self._catalogue.get("embedder") or DEFAULT_EMBEDDER
+
+    def refresh(self) -> None:
+        """See what has been written since the last search, by this process or another."""
+        if (generation := self._catalogue.get("tuples generation")) != self._tuples_seen:
+            self.passages.refresh()
+            self.formulas.refresh()
+            self._tuples_seen = generation
+
+    @contextmanager
+    def _using_store(self) -> Iterator[VectorStore]:
+        with self._store_locks[0], self._store_locks[1]:
+            if (generation := self._catalogue.get("store generation")) != self._store_seen:
+                self._store.close()
+                self._store_seen = generation
+            yield self._store
+
+    def has_vectors(self) -> bool:
+        return bool(self._catalogue.rows("SELECT 1 FROM vectors WHERE embedder = ? LIMIT 1", self.embedder))
+
+    def nearest(self, vector: Vectors, limit: int, collections: Sequence[str]) -> list[int]:
+        if self._catalogue.get("store is being written"):
+            return []  # the other signals' candidates still get their cosines, from the catalogue
+        with self._using_store() as store:
+            return store.nearest(vector, limit, collections)
+
+    def vectors(self, ids: list[int]) -> tuple[list[int], Vectors]:
+        """Those of the passages that have a vector, and their vectors."""
+        sql = (
+            f"SELECT p.id, v.vector FROM passages p JOIN vectors v USING (digest) WHERE v.embedder = ? AND p.id {AMONG}"
+        )
+        rows = self._catalogue.rows(sql, self.embedder, ids)
+        flat = np.frombuffer(b"".join(row[1] for row in rows), np.float32)
+        return [row[0] for row in rows], flat.reshape(len(rows), -1) if rows else flat
+
+    def are_behind(self) -> bool:
+        catalogue = self._catalogue
+        return bool(
+            self._tuples_are_lost()
+            or self._store_is_lost()
+            or catalogue.rows("SELECT 1 FROM removed LIMIT 1")
+            or catalogue.rows(
+                "SELECT 1 FROM passages WHERE id > ? LIMIT 1", int(catalogue.get("passages indexed") or 0)
+            )
+            or catalogue.get("vectors are waiting")
+        )
+
+    def _tuples_are_lost(self) -> bool:
+        return self._catalogue.get("scheme") != _SCHEME or not (self.passages.is_sound() and self.formulas.is_sound())
+
+    def _store_is_lost(self) -> bool:
+        # A kill during Chroma's flush can damage it with no sign, so any write that didn't finish condemns it.
+        missing = not self._store.folder.exists() and self._catalogue.rows(
+            "SELECT 1 FROM passages WHERE in_store LIMIT 1"
+        )
+        return bool(missing or self._catalogue.get("store is being written"))
+
+    def update_tuples(self, catalogue: Catalogue, progress: bool) -> None:
+        if self._tuples_are_lost():
+            catalogue.set("scheme", "")
+            for name, index in (("passages", self.passages), ("formulas", self.formulas)):
+                catalogue.set(f"{name} indexed", 0)
+                index.clear()
+        catalogue.drop_unused()
+        passages_done, formulas_done = (int(catalogue.get(f"{name} indexed")) for name in ("passages", "formulas"))
+        unread: list[int] = []
+
+        def new_passages() -> Iterator[list[Stored]]:
+            with progress_bar(progress, "Indexing", catalogue.count("p.id > ?", passages_done), "passages") as bar:
+                for page in catalogue.pages(after=passages_done):
+                    yield page
+                    bar.update(len(page))
+
+        def removed(place: str) -> list[int]:
+            return [row[0] for row in catalogue.rows("SELECT id FROM removed WHERE place = ?", place)]
+
+        # Both are written together, so that each formula is parsed once, while its tuples are still cached.
+        with (
+            self.formulas.writing(formulas_done, removed("formulas")) as add_formula,
+            self.passages.writing(passages_done, removed("passages")) as add_passage,
+        ):
+            for page in new_passages():
+                for passage in page:
+                    add_passage(passage.id, passage.collection, _passage_fields(passage))
+                last = catalogue.rows(
+                    f"SELECT max(formula) FROM occurrences WHERE passage {AMONG}", [p.id for p in page]
+                )
+                sql = "SELECT id, collection, latex FROM formulas WHERE id > ? AND id <= ? ORDER BY id"
+                for formulas_done, collection, latex in catalogue.rows(sql, formulas_done, last[0][0] or 0):  # noqa: B020
+                    found = tuples.document_tuples(latex)
+                    add_formula(formulas_done, collection, {"layout": found.layout, "paths": found.paths})
+                    unread += [] if found.readable else [formulas_done]
+                passages_done = page[-1].id
+        with catalogue.transaction():
+            catalogue.rows(f"UPDATE formulas SET unread = 1 WHERE id {AMONG}", unread)
+            catalogue.rows("DELETE FROM removed WHERE place != 'vectors'")
+            catalogue.set("passages indexed", passages_done)
+            catalogue.set("formulas indexed", formulas_done)
+            catalogue.set("scheme", _SCHEME)
+            catalogue.set("tuples generation", uuid4())
+
+    def change_embedder(self, catalogue: Catalogue, name: str) -> None:
+        load_embedder(name)  # a wrong name must fail before anything is changed
+        with catalogue.transaction():
+            catalogue.set("embedder", name)
+            catalogue.set("store is being written", "yes")
+
+    def embed(self, catalogue: Catalogue, progress: bool) -> None:
+        """Compute the vectors that are wanted and missing. Each batch is kept, so an interrupted run resumes."""
+        name = self.embedder
+        missing = (f"NOT p.in_store AND f.wants_vectors AND NOT {_HAS_VECTOR}", name)
+        with progress_bar(progress, "Embedding", catalogue.count(*missing), "passages") as bar:
+            for page in catalogue.pages(*missing):
+                for start in range(0, len(page), _EMBEDDING_BATCH):
+                    batch = page[start : start + _EMBEDDING_BATCH]
+                    vectors = load_embedder(name).embed([embedded_text(p.title, p.heading, p.text) for p in batch])
+                    with catalogue.transaction():
+                        for passage, vector in zip(batch, vectors, strict=True):
+                            catalogue.rows(
+                                "INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", passage.digest, name, vector.tobytes()
+                            )
+                        catalogue.set("embedder", name)
+                        catalogue.set("vectors are waiting", "yes")
+                    bar.update(len(batch))
+
+    def update_store(self, catalogue: Catalogue, progress: bool) -> None:
+        """Make Chroma hold exactly the vectors that the catalogue has."""
+        waiting = (f"NOT p.in_store AND {_HAS_VECTOR}", self.embedder)
+        with self._using_store() as store:
+            if self._store_is_lost():
+                store.clear()
+                catalogue.rows("UPDATE passages SET in_store = 0 WHERE in_store")
+                catalogue.rows("DELETE FROM removed WHERE place = 'vectors'")
+            removed = catalogue.rows(
+                "SELECT collection, json_group_array(id) FROM removed WHERE place = 'vectors' GROUP BY 1"
+            )
+            total = catalogue.count(*waiting)
+            catalogue.set("store is being written", "yes" if removed or total else "")
+            for collection, ids in removed:
+                store.remove(collection, json.loads(ids))
+            with progress_bar(progress, "Storing vectors", total, "passages") as bar:
+                for page in catalogue.pages(*waiting):
+                    by_collection = defaultdict(list)
+                    for passage in page:
+                        by_collection[passage.collection].append(passage.id)
+                    for collection, ids in by_collection.items():
+                        store.add(collection, *self.vectors(ids))
+                        catalogue.rows(f"UPDATE passages SET in_store = 1 WHERE id {AMONG}", ids)
+                    bar.update(len(page))
+            store.close()
+            with catalogue.transaction():
+                catalogue.rows("DELETE FROM removed WHERE place = 'vectors'")
+                catalogue.set("store generation", uuid4())
+                catalogue.set("store is being written", "")
+                catalogue.set("vectors are waiting", "")

@@ -1,0 +1,42 @@
+"""Prose as index terms."""
+
+import re
+
+from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+
+from mathcite.formulas.finding.delimited import delimited
+from mathcite.formulas.finding.prose import blank_out
+
+# Function words, and the words that make a sentence a question without saying what it is about.
+STOP_WORDS = frozenset(
+    """about actually after again all also always am an and another any anyone anything are aren around as at be because
+    been before being both but by call called can cannot cant come comes could curious did didn do does doesn doesnt
+    doing don done dont each either else even ever exactly explain for from get gets getting give given gives go got had
+    has have having he hello help her here hey hi him his how however id if ill im in into is isn isnt it its ive just
+    know let like ll look looks may me mean means might much must my need no nor not now of off ok okay on one only or
+    other our out over own please pls question quick re really ref said same say says see seem seems seriously shall she
+    should show shown so some someone something still such suppose tell than thank thanks that thats the their them then
+    there theres these they thing things this those through to too true try trying understand up upon us use used using
+    ve very via want wants was way we well were what whats when where whether which while who whom whose why will with
+    within without wonder wondering would yes yet you your""".split()
+)
+_ANALYZER = (
+    TextAnalyzerBuilder(Tokenizer.simple())
+    .filter(Filter.remove_long(64))
+    .filter(Filter.lowercase())
+    .filter(Filter.ascii_fold())
+    .filter(Filter.custom_stopword(sorted(STOP_WORDS)))
+    .filter(Filter.stemmer("english"))
+    .build()
+)
+_COMMAND = re.compile(r"\\[a-zA-Z]+")
+
+
+def stems(prose: str) -> list[str]:
+    """A lone letter is a variable's name, which says nothing."""
+    return [stem for stem in _ANALYZER.analyze(_COMMAND.sub(" ", prose)) if len(stem) > 1 or not stem.isascii()]
+
+
+def words_of(text: str) -> list[str]:
+    """The stems of the words around the formulas of a passage."""
+    return stems(blank_out(text, delimited(text)))

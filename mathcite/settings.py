@@ -1,0 +1,25 @@
+"""Settings come from flags, then `MATHCITE_*`, then these defaults."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+
+def _variable(name: str) -> str | None:
+    return os.environ.get(f"MATHCITE_{name}") or None
+
+
+def default_library() -> Path:
+    return user_data_path("mathcite", appauthor=False) / "library"
+
+
+@dataclass(frozen=True)
+class Settings:
+    library: str | None = field(default_factory=lambda: _variable("LIBRARY"))
+    embedder: str | None = field(default_factory=lambda: _variable("EMBEDDER"))
+    model: str | None = field(default_factory=lambda: _variable("MODEL"))
+    host: str = field(default_factory=lambda: _variable("HOST") or "127.0.0.1")
+    port: str = field(default_factory=lambda: _variable("PORT") or "7860")
+    token: str | None = field(default_factory=lambda: _variable("TOKEN"))
