@@ -1,0 +1,1 @@
+"""SymPy and friends: comparing, entailment and computing, under a time limit."""

@@ -1,0 +1,1 @@
+"""The checker. All of it runs in the worker."""

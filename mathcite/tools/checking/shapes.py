@@ -1,0 +1,157 @@
+"""Notation rewritten into the few forms that the checker compares: expressions, plain statements and collections."""
+
+from mathcite.formulas.computing.values import Unsupported
+from mathcite.formulas.tree import DOTS, IMAGINARY_UNIT, INFINITY, ONE, ZERO, Node, build, function, relation
+from mathcite.tools.checking.smt import negation
+
+TRUE, FALSE = relation("=", ZERO, ZERO), relation("=", ZERO, ONE)
+_MINUS_INFINITY = build("negate", INFINITY)
+
+
+def is_statement(node: Node) -> bool:
+    if node.kind == "list":
+        return all(map(is_statement, node.children))
+    return node.kind in ("relation", "chain", "logic", "modulo", "quantifier")
+
+
+def is_region(node: Node) -> bool:
+    """A set of numbers that is not just a list of them."""
+    is_combined = (
+        node.kind == "operation"
+        and node.text in "∪∩∖"
+        and all(is_region(c) or c.kind in ("set", "tuple") for c in node.children)
+    )
+    return (
+        node.kind in ("interval", "setbuilder")
+        or node.text in ("ℝ", "∅")
+        or is_combined
+        or (node.kind == "tuple" and len(node.children) == 2 and bool({INFINITY, _MINUS_INFINITY} & set(node.children)))
+    )
+
+
+def interpreted(node: Node, is_complex: bool | None = None) -> Node:
+    """With the letters that name special functions, and the bar of a conjugate, made into those functions."""
+    is_complex = IMAGINARY_UNIT in node.walk() if is_complex is None else is_complex
+    node = node.map(lambda child: interpreted(child, is_complex))
+    if node.kind == "apply" and len(node.children) == 2 and node.children[0].text in ("Γ", "ζ"):
+        return function(node.children[0].text, node.children[1])
+    if node.kind == "apply" and len(node.children) == 3 and node.children[0].text in ("C", "nCr", "choose"):
+        return function("binomial", *node.children[1:])
+    if (node.kind, node.text) == ("accent", "bar") and is_complex:
+        return function("conjugate", *node.children)
+    return node
+
+
+def has_signs(node: Node) -> bool:
+    return any(part.kind == "plusminus" for part in node.walk())
+
+
+def with_sign(node: Node, upper: bool) -> Node:
+    """The reading with every upper sign, or every lower one."""
+    node = node.map(lambda child: with_sign(child, upper))
+    if node.kind == "plusminus":
+        return node.children[0] if (node.text == "±") == upper else build("negate", *node.children)
+    return node
+
+
+def members(node: Node) -> list[Node]:
+    items = node.children if node.kind in ("list", "set") else () if node.text == "∅" else (node,)
+    return [
+        reading
+        for item in items
+        for reading in ([with_sign(item, True), with_sign(item, False)] if has_signs(item) else [item])
+    ]
+
+
+def _joined(word: str, parts: list[Node]) -> Node:
+    return (
+        parts[0]
+        if len(parts) == 1
+        else Node("logic", word, tuple(parts))
+        if parts
+        else TRUE
+        if word == "and"
+        else FALSE
+    )
+
+
+def membership(element: Node, region: Node) -> Node:
+    if region.kind in ("set", "list") or region.text == "∅":
+        return _joined("or", [relation("=", element, member) for member in members(region)])
+    if region.text == "ℝ":
+        return relation("=", element, element)
+    if region.kind == "interval" or (region.kind == "tuple" and len(region.children) == 2):
+        (low, high), ends = region.children, region.text or "()"
+        bounds = [
+            relation("<" if ends[0] == "(" else "≤", low, element),
+            relation("<" if ends[1] == ")" else "≤", element, high),
+        ]
+        return plain(_joined("and", bounds))
+    if region.kind == "operation" and region.text in "∪∩∖":
+        first, *others = (membership(element, part) for part in region.children)
+        return _joined(
+            "or" if region.text == "∪" else "and", [first, *(map(negation, others) if region.text == "∖" else others)]
+        )
+    if region.kind == "setbuilder":
+        name, condition = region.children
+        if name.text == "∈" and name.children[1].text == "ℝ":
+            name = name.children[0]
+        if name.kind == "variable":
+            return plain(condition).substitute({name: element})
+    raise Unsupported("this kind of set")
+
+
+def plain(node: Node) -> Node:
+    """A statement with nothing but and, or, not, and comparisons of two numbers."""
+    parts = node.children
+    if node.kind == "list":
+        # `x = 1, x = 2` lists solutions, and `x = 1, y = 2` is one.
+        alternatives = all(part.text == "=" for part in parts) and len({part.children[0] for part in parts}) == 1
+        return _joined(
+            "or"
+            if alternatives
+            and parts[0].children[0].kind in ("variable", "index")
+            and not any(inner.kind == "variable" for part in parts for inner in part.children[1].walk())
+            else "and",
+            list(map(plain, parts)),
+        )
+    if node.kind == "chain":
+        return _joined("and", list(map(plain, parts)))
+    if node.kind == "logic":
+        parts = tuple(map(plain, parts))
+        if node.text in ("⇒", "⇐"):
+            given, follows = parts if node.text == "⇒" else parts[::-1]
+            return _joined("or", [negation(given), follows])
+        if node.text == "⇔":
+            return _joined("or", [_joined("and", list(parts)), _joined("and", list(map(negation, parts)))])
+        if node.text != "if":
+            return Node("logic", node.text, parts)
+    if node.kind == "modulo" and parts[0].kind == "relation" and parts[0].text in "≡=":
+        return relation("=", *(Node("operation", "mod", (side, parts[1])) for side in parts[0].children))
+    if node.kind == "variable":
+        return node
+    if node.kind != "relation":
+        raise Unsupported("this kind of statement")
+    return _plain_relation(node.text, *parts)
+
+
+def _plain_relation(sign: str, left: Node, right: Node) -> Node:
+    if left.kind == "list" and sign != "=":
+        return _joined("and", [_plain_relation(sign, item, right) for item in left.children])
+    if sign in "∈∉":
+        return membership(left, right) if sign == "∈" else negation(membership(left, right))
+    if sign == "∣":
+        return relation("=", Node("operation", "mod", (right, left)), ZERO)
+    if sign == "=" and left.kind == right.kind == "tuple" and len(left.children) == len(right.children):
+        return _joined("and", [_plain_relation("=", *pair) for pair in zip(left.children, right.children, strict=True)])
+    if sign in "=≠" and right.kind == "list" and DOTS not in right.children:
+        return _joined("or" if sign == "=" else "and", [_plain_relation(sign, left, item) for item in right.children])
+    statement = relation(sign, left, right)
+    if has_signs(statement):
+        return _joined("and" if sign == "≠" else "or", [with_sign(statement, True), with_sign(statement, False)])
+    if sign in "<≤>≥":
+        low, high = (left, right) if sign in "<≤" else (right, left)
+        if low == _MINUS_INFINITY or high == INFINITY:
+            finite = high if low == _MINUS_INFINITY else low
+            return TRUE if finite in (INFINITY, _MINUS_INFINITY) else relation("=", finite, finite)
+    return statement
