@@ -25,6 +25,8 @@ def canonical(node: Node, capitals_commute: bool = True) -> Node:
         return node
     kind, text = node.kind, node.text
     parts = [canonical(child, capitals_commute) for child in node.children]
+    if kind == "iterated" and node.children[1].kind == "relation":  # `k = 1` binds its left side, so it can't turn
+        parts[1] = node.children[1].map(lambda side: canonical(side, capitals_commute))
     if kind == "negate":
         return _negated(parts[0])
     if kind in ("multiply", "divide"):

@@ -24,6 +24,10 @@ def bound_by(node: Node) -> Node | None:
     return bound if bound is not None and bound.kind == "variable" else None
 
 
+def bound_variables(*trees: Node) -> set[Node | None]:
+    return {bound_by(node) for tree in trees for node in tree.walk()}
+
+
 def free_variables(node: Node) -> list[Node]:
     """In order of first appearance."""
     if node.kind == "variable":

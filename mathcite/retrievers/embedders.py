@@ -2,10 +2,10 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Protocol
+from typing import Protocol, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from mathcite.errors import MathciteError
 
 Vectors = NDArray[np.float32]
+T = TypeVar("T")
+R = TypeVar("R")
 
 # The int8 ONNX export of sentence-transformers/all-MiniLM-L6-v2.
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
@@ -20,12 +22,19 @@ _MAX_TOKENS = 256
 _LOADING = threading.Lock()
 
 
+def on_every_core(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    if len(items) < 2:
+        return list(map(work, items))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(work, items))
+
+
 class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> Vectors: ...
 
 
 class OnnxEmbedder:
-    def __init__(self, name: str, weights: str = "onnx/model_quantized.onnx") -> None:
+    def __init__(self, name: str) -> None:
         import onnxruntime
         from tokenizers import Tokenizer
 
@@ -35,20 +44,20 @@ class OnnxEmbedder:
         self._tokenizer.no_padding()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # one text to a core is quicker than every core on one text
-        self._session = onnxruntime.InferenceSession(_model_file(name, weights), options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            _model_file(name, "onnx/model_quantized.onnx"), options, ["CPUExecutionProvider"]
+        )
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        if len(texts) == 1:
-            return self._embed_one(texts[0])[None]
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            return np.stack(list(pool.map(self._embed_one, texts)))
+        means: Vectors = np.stack(on_every_core(lambda text: self.token_vectors(text).mean(axis=0), texts))
+        return means / np.linalg.norm(means, axis=1, keepdims=True)
 
-    def _embed_one(self, text: str) -> Vectors:
+    def token_vectors(self, text: str) -> Vectors:
         # Never in a batch: int8 scales are taken over the batch, so a vector would depend on its neighbours.
         ids = np.array([self._tokenizer.encode(text[: 20 * _MAX_TOKENS]).ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        mean: Vectors = self._session.run(None, inputs)[0][0].mean(axis=0)
-        return mean / np.linalg.norm(mean)
+        vectors: Vectors = self._session.run(None, inputs)[0][0]
+        return vectors
 
 
 class SentenceTransformerEmbedder:
@@ -75,6 +84,10 @@ def _model_file(name: str, file: str) -> str:
 def load_embedder(name: str) -> Embedder:
     with _LOADING:
         return _load(name)
+
+
+def default_embedder() -> OnnxEmbedder:
+    return cast(OnnxEmbedder, load_embedder(DEFAULT_EMBEDDER))
 
 
 @cache

@@ -16,10 +16,12 @@ from filelock import FileLock, Timeout
 from mathcite.errors import MathciteError
 from mathcite.formulas.formula import parse
 from mathcite.retrievers.catalogue import AMONG, Catalogue, Stored
+from mathcite.retrievers.embedders import DEFAULT_EMBEDDER
 from mathcite.retrievers.hits import Hit, Holding, Location, Report, Signals
 from mathcite.retrievers.indexes import Indexes, progress_bar
 from mathcite.retrievers.query import Query, read_query
 from mathcite.retrievers.ranking import SIGNALS, Ranked, Ranker
+from mathcite.retrievers.reranking import Closeness, closeness
 from mathcite.retrievers.snippets import snippet
 from mathcite.settings import Settings, default_library
 from mathcite.sources.documents import Kind, Problem, Unreadable
@@ -250,6 +252,12 @@ class Library:
             )
             for stem in self._ranker.keywords(query)
         }
+
+    def closeness(self, query: Query, hits: Sequence[Hit]) -> list[Closeness]:
+        """Empty for a library with no vectors, which never needs a model."""
+        if not (hits and self._indexes.has_vectors()):
+            return []
+        return closeness(query, hits, has_cosines=self._indexes.embedder == DEFAULT_EMBEDDER)
 
     def neighbours(self, passage_id: str, before: int = 0, after: int = 0) -> list[Hit]:
         """A passage with those around it in its document, in order. Empty if the library has no such passage."""

@@ -26,9 +26,9 @@ SIGNALS = ("words", "tuples", "vectors")
 class Weights:
     """Beside a weight of 1 for the cosine. docs/search.md says how they were chosen."""
 
-    words: float = 0.25
+    words: float = 0.12
     tuples: float = 0.2
-    formula: float = 0.3
+    formula: float = 0.15
 
     def fuse(self, signals: Signals, usual_cosine: float) -> float:
         cosine = usual_cosine if signals.vector is None else signals.vector

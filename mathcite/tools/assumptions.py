@@ -12,8 +12,8 @@ _SIGNS = {"positive": ">", "negative": "<", "nonnegative": "≥", "nonpositive":
 _TYPES = {"integer": "ℤ", "whole": "ℤ", "natural": "ℕ", "real": "ℝ", "complex": "ℂ", "odd": "ℤ", "even": "ℤ"}
 _OTHER_TYPES = {"matrix": "matrix", "matrice": "matrix", "vector": "vector", "operator": "other", "element": "other",
                 "set": "other", "permutation": "other", "quaternion": "other"}  # fmt: skip
-_ADJECTIVE = "|".join([*_SIGNS, *_TYPES, *_OTHER_TYPES, "number", "square", "group"])
-_IN_WORDS = re.compile(rf"(.+?)\s+(?:(?:is|are|be)\s+)?(?:an?\s+)?((?:(?:{_ADJECTIVE})s?\s*)+)")
+ADJECTIVE = "|".join([*_SIGNS, *_TYPES, *_OTHER_TYPES, "number", "square", "group"])
+_IN_WORDS = re.compile(rf"(.+?)\s+(?:(?:is|are|be)\s+)?(?:an?\s+)?((?:(?:{ADJECTIVE})s?\s*)+)")
 
 
 @dataclass

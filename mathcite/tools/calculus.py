@@ -326,12 +326,8 @@ def _sum(setting: Setting, node: Node) -> Node:
     def add_up(total: Any) -> Any:
         value = total.doit()
         if (
-            (node.children[2] == INFINITY
-            and node.text == "∑"
-            and not total.free_symbols
-            and not value.is_finite)
-            or value.has(sympy.Sum)
-        ):
+            node.children[2] == INFINITY and node.text == "∑" and not total.free_symbols and not value.is_finite
+        ) or value.has(sympy.Sum):
             if not total.free_symbols and value not in (sympy.oo, -sympy.oo) and total.is_convergent() is sympy.false:
                 raise Nonexistent(to_latex(node), "The series diverges.")
         return sympy.factor(value) if value.free_symbols and value.is_polynomial() else value

@@ -48,4 +48,6 @@ def _in_worker(function: str, *arguments: object, seconds: float) -> Verdict:
         verdict: Verdict = worker.run(f"mathcite.tools.checking.ladder:{function}", *arguments, seconds=seconds)
     except TimeoutError:
         return unknown(f"No proof or counterexample was found within {seconds:g} s.")
+    except worker.Failure as error:
+        return unknown(f"The checker failed on this: {error}.")
     return verdict

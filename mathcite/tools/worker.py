@@ -32,6 +32,10 @@ class OutOfBudget(BaseException):
     """The time or the memory ran out. It is no `Exception`, since SymPy swallows those in places."""
 
 
+class Failure(Exception):
+    """The function raised something unforeseen, as SymPy may on any input."""
+
+
 class _Worker:
     def __init__(self) -> None:
         start = "import sys; sys.path.append(sys.argv[1]); from mathcite.tools.worker import serve; serve()"
@@ -184,4 +188,4 @@ def _answer(name: str, arguments: tuple[object, ...], seconds: float) -> tuple[b
     except MathciteError as error:
         return False, error
     except Exception as error:
-        return False, RuntimeError(f"{name} failed: {error!r}")
+        return False, Failure(repr(error))

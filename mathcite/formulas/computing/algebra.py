@@ -89,10 +89,9 @@ class Algebra:
                 top, bottom = self._times(top, below) + self._times(above, bottom), self._times(bottom, below)
         return Quotient(top, bottom)
 
-    def are_equal(self, left: Node, right: Node) -> bool:
-        """True proves them equal wherever both are defined. False proves nothing, unless every atom is a variable."""
+    def cross_multiplied(self, left: Node, right: Node) -> tuple[fmpq_mpoly, fmpq_mpoly]:
         (a, b), (c, d) = self.quotient(left), self.quotient(right)
-        return bool((self._times(a, d) - self._times(b, c)).is_zero())
+        return self._times(a, d), self._times(b, c)
 
     def tree(self, polynomial: fmpq_mpoly) -> Node:
         terms = []
@@ -135,7 +134,22 @@ class Algebra:
 
 
 def equal_by_algebra(left: Node, right: Node, capitals_commute: bool = True) -> bool:
+    """True proves them equal wherever both are defined. False proves nothing."""
     try:
-        return Algebra((left, right), capitals_commute).are_equal(left, right)
+        first, second = Algebra((left, right), capitals_commute).cross_multiplied(left, right)
     except (Unsupported, Undefined):
         return False
+    return bool(first == second)
+
+
+def constant_ratio(left: Node, right: Node, capitals_commute: bool = True) -> fmpq | None:
+    """The rational number that one is times the other, if there is one and neither is zero."""
+    try:
+        algebra = Algebra((left, right), capitals_commute)
+        first, second = algebra.cross_multiplied(left, right)
+    except (Unsupported, Undefined):
+        return None
+    if first.is_zero() or second.is_zero():
+        return None
+    ratio = first.leading_coefficient() / second.leading_coefficient()
+    return ratio if first == second * ratio else None

@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 from sympy.core.function import AppliedUndef
+from sympy.matrices.exceptions import MatrixError
 
 from mathcite.formulas.computing.values import Unsupported, rational
 from mathcite.formulas.printing import to_latex
@@ -82,7 +83,7 @@ class Translator:
             IndexError,
             KeyError,
             ArithmeticError,
-            sympy.MatrixError,
+            MatrixError,
         ) as error:
             raise Unsupported(to_latex(node)) from error  # SymPy's constructors refuse ill-typed operands
 

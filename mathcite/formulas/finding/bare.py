@@ -14,7 +14,7 @@ _ENGLISH = frozenset(
     "am an as at be by do go he hi id if in is it me my no of oh ok on or so to up us we vs eg ie im pls plz thx "
     "add all and any are ask big but can did due end far few fix for get got had has her hey him his how its ive law "
     "let lie low map may new non nor not now odd off old one our out own per put ran row run say see set she six "
-    "sum ten the too top try two use via was way who why yes yet you th nd rd st etc iff pre sub co re".split()
+    "sum ten the too top try two use via was way who why yes yet you th nd rd st etc iff pre sub co re wrt ode ivp lhs rhs eq eqn fn".split()
 )
 _OPERATOR = "-+−–*×·⋅/÷=<>≤≥≠≈≡≅~∼^∈∉⊂⊆∪∩∘→⇒⇔±"
 _SIGN = re.compile(
@@ -23,6 +23,7 @@ _SIGN = re.compile(
 )
 _OPERATORS_BY_NAME = FUNCTIONS - {"span", "rank", "End", "Re"} | {"sqrt", "cbrt", "lim", "int"}
 _INTERVAL = re.compile(r"[\[(]-?\w+, ?-?[\w∞]+[\])]")
+_CONSTANTS = frozenset({*GREEK, "inf", "infinity", "infty", "oo", "xy"})
 _CHUNK = re.compile(r"\S+")
 _NOT_MATH = re.compile(
     r"://|www\.|@|[$`€£]|^\d+([-/])\d+\1\d{2,4}$|^\(?[a-z]\)$|^\w\.\w\.?$|^\d{4}[-–]\d{2,4}$|^-{2,}$|\*\*$|^\*"
@@ -99,7 +100,8 @@ def _joins(left: _Chunk, right: _Chunk) -> bool:
     return not (left.text.isalpha() and (starts_anew or left.text == "a" or right.text.startswith(left.text)))
 
 
-def bare(prose: str) -> Iterator[Span]:
+def bare(prose: str, lone: bool = False) -> Iterator[Span]:
+    """With `lone`, a number or a letter by itself counts too."""
     chunks, at = _chunks(prose), 0
     while at < len(chunks):
         end = at + 1
@@ -115,11 +117,11 @@ def bare(prose: str) -> Iterator[Span]:
                 if in_text or not (enclosed or beside_operator or _joins(last, following)):
                     break
                 depth, end = depth + _depth(following.text), end + 1
-            yield from _span(prose, chunks[at:end])
+            yield from _span(prose, chunks[at:end], lone)
         at = end
 
 
-def _span(prose: str, run: list[_Chunk]) -> Iterator[Span]:
+def _span(prose: str, run: list[_Chunk], lone: bool) -> Iterator[Span]:
     while run and run[-1].kind == _Kind.OPERATOR and run[-1].text not in ("|", "!"):
         run = run[:-1]
     while run and run[0].kind == _Kind.OPERATOR and run[0].text not in ("|", "-", "−", "±"):
@@ -130,7 +132,10 @@ def _span(prose: str, run: list[_Chunk]) -> Iterator[Span]:
     )
     start, end = (run[0].start, run[-1].start + len(run[-1].text)) if run else (0, 0)
     operated = any(chunk.kind >= _Kind.OPERATOR for chunk in run[1:]) or (run and run[0].kind == _Kind.FORMULA)
-    if end - start < 2 or not (applied or operated or _INTERVAL.fullmatch(prose, start, end)):
+    text = prose[start:end]
+    is_article = text in ("a", "A", "I") and re.match(r" +(?!(?:and|is|if|in|when|to|for|of)\b)\w", prose[end:])
+    is_lone = lone and text and not is_article and (len(text) == 1 or not text.isalpha() or text in _CONSTANTS)
+    if not is_lone and (len(text) < 2 or not (applied or operated or _INTERVAL.fullmatch(text))):
         return
     # Brackets of the sentence itself: "(when x>0)". An unclosed one of the formula's is left for `parse` to report.
     if _depth(prose[start:end]) < 0 and prose[end - 1] == ")" and _depth(prose[max(0, start - 200) : start]) > 0:

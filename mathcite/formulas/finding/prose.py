@@ -11,12 +11,15 @@ _SENTENCE_END = re.compile(
 )
 
 
-def find_formulas(prose: str, *, bare: bool = True) -> list[Span]:
-    """The formulas in running text, in order. With `bare`, also those typed with no delimiters. Prices stay text."""
+def find_formulas(prose: str, *, bare: bool = True, lone: bool = False) -> list[Span]:
+    """The formulas in running text, in order. Prices stay text.
+
+    With `bare`, those typed with no delimiters are found too, and with `lone`, even a single letter or number.
+    """
     spans = list(delimited(prose))
     if bare:
         rest = re.sub(r"`[^`\n]*`", lambda code: "`" * len(code[0]), blank_out(prose, spans, "$"))
-        spans = sorted([*spans, *undelimited.bare(rest)], key=lambda span: span.start)
+        spans = sorted([*spans, *undelimited.bare(rest, lone)], key=lambda span: span.start)
     return spans
 
 

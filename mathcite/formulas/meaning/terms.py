@@ -1,5 +1,7 @@
 """The tightly binding half of the grammar: sums, products, functions and the operators of calculus."""
 
+import re
+
 from mathcite.formulas.meaning.atoms import Atoms
 from mathcite.formulas.meaning.differentials import find_differential, leibniz, slashed_leibniz
 from mathcite.formulas.meaning.grouping import NoMeaning, core, sign
@@ -20,6 +22,7 @@ from mathcite.formulas.tree import BLANK, EMPTY, ONE, Node, build, function
 
 _STARTS_FACTOR = ITERATED | INTEGRALS | PREFIXES | CONSTANTS | {"…", "¬"}
 _SMALL_ITERATED = dict(zip("∪∩⊕⊗", "⋃⋂⨁⨂", strict=True))
+_REPEATING = re.compile(r"(?:(\d)\1\1|(\d{2,})\2)$")
 _MINUS_ONE = build("negate", ONE)
 _EXPECTATIONS = frozenset("EP𝔼ℙ𝐄V")
 
@@ -161,21 +164,23 @@ class Terms(Atoms):
             if len(parts) == 2 and all(part.isascii() and part.isdigit() for part in parts):
                 if float(parts[0]) < float(parts[1]):  # a mixed number
                     return build("add", number, self.named(self.take()))
-        if "." in number.text and following.kind == "accent" and following.text in ("bar", "dot"):
-            period = self.line(self.take().children[0])
-            if period.kind != "number" or not period.text.isdigit():
-                raise NoMeaning
-            nines = "9" * len(period.text) + "0" * len(number.text.partition(".")[2])
-            return build("add", number, build("divide", period, Node("number", nines)))
-        if self.next_sign() == "." and number.text.isdigit() and self.peek(1).kind == "accent":
+        digits = number.text
+        if self.next_sign() == "." and digits.isdigit() and self.peek(1).kind == "accent":
+            digits += self.take().text
+        if "." in digits and self.peek().kind == "accent" and self.peek().text in ("bar", "dot"):
+            period = self.line(self.take().children[0]).text
+        elif "." in digits and self.next_sign() == "…":
             self.take()
-            return self._number(Node("number", number.text + ".")).substitute(
-                {Node("number", number.text + "."): number}
-            )
-        if "." in number.text and self.next_sign() == "…":
-            self.take()
-            return function("truncated", number)
-        return number
+            repeated = _REPEATING.search(digits[-60:])
+            if not repeated:
+                return function("truncated", number)
+            period = repeated[1] or repeated[2]
+        else:
+            return number
+        if not period.isdigit():
+            raise NoMeaning
+        nines = "9" * len(period) + "0" * len(digits.partition(".")[2])
+        return build("add", number, build("divide", Node("number", period), Node("number", nines)))
 
     def _postfixed(self, node: Node) -> Node:
         while (symbol := self.next_sign()) in ("!", "%", "′", "|"):

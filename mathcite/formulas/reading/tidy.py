@@ -185,9 +185,10 @@ def _mend_brackets(tokens: list[str]) -> None:
             starts = before in _NO_OPERAND or before in ("(", "{", r"\rangle")
             ends = after in _NO_OPERAND or after in (")", "}", ".")
             if mark == ">" and marks[opened] == "<":
-                if (at > opened + 1 and (
-                    (starts and before != "|") or (ends and after not in "-|") or (starts and ends)
-                )) or (comma and (starts or not after)):
+                if (
+                    at > opened + 1
+                    and ((starts and before != "|") or (ends and after not in "-|") or (starts and ends))
+                ) or (comma and (starts or not after)):
                     marks[opened], marks[at] = r"\langle", r"\rangle"
             elif mark != ">" and comma:
                 reversed_start = marks[opened] == "]" and starts

@@ -11,7 +11,7 @@ from flint import acb, fmpq
 from mathcite.formulas.computing.algebra import atoms, equal_by_algebra
 from mathcite.formulas.computing.domains import domain
 from mathcite.formulas.computing.values import Evaluator, Uncertain, Undefined, Unsupported, Value, unknowns
-from mathcite.formulas.tree import ZERO, Node, relation
+from mathcite.formulas.tree import ONE, ZERO, Node, relation
 from mathcite.tools.checking.conditions import conditions
 from mathcite.tools.checking.points import (
     base_points,
@@ -123,7 +123,7 @@ def compare_expressions(setting: Setting, left: Node, right: Node, prove: bool =
         found = search(setting, relation("≠", left, right))
         if found.impossible:
             return _equivalent(setting, left, right, True, "They are equal in every case")
-        if found.point and (refuted := sampling.refute([found.point])):
+        if found.point and (refuted := sampling.refute([dict.fromkeys(setting.variables, ONE) | dict(found.point)])):
             return refuted
         if found.point and found.faithful:
             return Verdict(

@@ -10,9 +10,10 @@ import sympy
 from mathcite.formulas.canonical import canonical, rename_bound
 from mathcite.formulas.computing.domains import domain
 from mathcite.formulas.computing.values import Undefined, Unsupported, unknowns
+from mathcite.formulas.notation import interpreted
 from mathcite.formulas.printing import to_latex
 from mathcite.formulas.tree import BLANK, DOTS, INFINITY, ONE, Node, build, relation
-from mathcite.formulas.variables import free_variables, is_number
+from mathcite.formulas.variables import bound_variables, free_variables, is_number
 from mathcite.tools.assumptions import Assumptions
 from mathcite.tools.calculus import Unsolved, resolve
 from mathcite.tools.checking import shapes
@@ -31,7 +32,7 @@ def _different(reason: str) -> Verdict:
 
 def decide(left: Node, right: Node, assumptions: Assumptions) -> Verdict:
     is_complex = Setting((left, right), assumptions).is_complex
-    left, right = shapes.interpreted(left, is_complex), shapes.interpreted(right, is_complex)
+    left, right = interpreted(left, is_complex), interpreted(right, is_complex)
     try:
         if assumptions.others.keys() & {*left.walk(), *right.walk()}:
             return _compare_noncommuting(left, right, assumptions)
@@ -51,7 +52,7 @@ def decide_claim(claim: Node, assumptions: Assumptions) -> Verdict:
         return verdict.because(verdict.reason.replace("he first", "he left side").replace("he second", "he right side"))
     try:
         setting = Setting([claim], replace(assumptions, facts=list(map(shapes.plain, assumptions.facts))))
-        statement = shapes.plain(_resolved(setting, shapes.interpreted(claim)))
+        statement = shapes.plain(_resolved(setting, interpreted(claim)))
         sides = [side for part in statement.walk() if part.kind == "relation" for side in part.children]
         defined = Node("logic", "and", tuple(relation("=", side, side) for side in sides if domain(side)))
         setting = setting.about(statement)
@@ -92,7 +93,7 @@ def _compare(setting: Setting, left: Node, right: Node) -> Verdict:
         return _SAME
     if any(part.kind == "integral" and part.children[2] == BLANK for tree in (left, right) for part in tree.walk()):
         return _compare_antiderivatives(setting, left, right)
-    left, right = _resolved(setting, left), _resolved(setting, right)
+    left, right = _as_variables(_resolved(setting, left), _resolved(setting, right))
     setting = setting.about(left, right)
     stated = [shapes.is_statement(tree) for tree in (left, right)]
     if any(stated) or shapes.is_region(left) or shapes.is_region(right):
@@ -105,6 +106,21 @@ def _compare(setting: Setting, left: Node, right: Node) -> Verdict:
     if INFINITY in left.walk() or INFINITY in right.walk():
         return _compare_infinite(setting, left, right)
     return compare_expressions(setting, left, right)
+
+
+def _as_variables(left: Node, right: Node) -> tuple[Node, Node]:
+    """An unknown function that both apply to the same one thing, such as f(x), is one more unknown number."""
+    calls = [{part for part in tree.walk() if part.kind == "apply"} for tree in (left, right)]
+    names = {}
+    for call in calls[0] & calls[1]:
+        head = call.children[0]
+        uses = [sum(part == node for tree in (left, right) for part in tree.walk()) for node in (head, call)]
+        if head.kind == "variable" and head.text not in "OoΘΩ" and uses[0] == uses[1]:
+            if set(free_variables(call)) <= {*free_variables(left), *free_variables(right)} - bound_variables(
+                left, right
+            ):
+                names[call] = head
+    return left.substitute(names), right.substitute(names)
 
 
 def _is_undefined_number(setting: Setting, node: Node) -> bool:

@@ -125,10 +125,10 @@ def zeros(setting: Setting, expression: Node, variable: Node, point: Point) -> l
             if 0 < numerator.total_degree() <= _MAX_DEGREE:
                 terms = numerator.to_dict()
                 return _polynomial_zeros(fmpq_poly([terms.get((n,), 0) for n in range(numerator.total_degree() + 1)]))
-    return _scanned_zeros(fixed, variable) if variable in fixed.walk() and not setting.is_complex else []
+    return scanned_zeros(fixed, variable, wide_grid(8)) if variable in fixed.walk() and not setting.is_complex else []
 
 
-def _as_fraction(value: arb) -> fmpq:
+def as_fraction(value: arb) -> fmpq:
     mantissa, exponent = value.mid().man_exp()
     return fmpq(mantissa) * fmpq(2) ** int(exponent)
 
@@ -139,16 +139,19 @@ def _polynomial_zeros(polynomial: fmpq_poly) -> list[tuple[fmpq, bool]]:
         if factor.degree() == 1:
             found.append((-factor[0] / factor[1], True))
         else:
-            found += [(_as_fraction(root.real), False) for root, _ in factor.complex_roots() if root.imag.is_zero()]
+            found += [(as_fraction(root.real), False) for root, _ in factor.complex_roots() if root.imag.is_zero()]
     return sorted(found)
 
 
-def _scanned_zeros(expression: Node, variable: Node, steps: int = 8) -> list[tuple[fmpq, bool]]:
-    """Sign changes on a grid, narrowed by bisection."""
-    outward = [fmpq(n, steps) for n in range(1, 8 * steps)] + [fmpq(2) ** n for n in range(3, 24)]
-    grid = sorted(
-        [fmpq(0), *outward, *(-x for x in outward), *(sign * fmpq(1, 4**n) for n in range(3, 10) for sign in (1, -1))]
-    )
+def wide_grid(steps: int) -> list[fmpq]:
+    """`steps` points to the unit near the origin, thinning out towards the very large and the very small."""
+    outward = [fmpq(n, steps) for n in range(1, 8 * steps)] + [fmpq(1, 4**n) for n in range(3, 10)]
+    outward += [fmpq(2) ** n * (1 + fmpq(8 * k, steps)) for n in range(3, 24) for k in range(steps // 8)]
+    return sorted({fmpq(0), *outward, *(-x for x in outward)})
+
+
+def scanned_zeros(expression: Node, variable: Node, grid: Sequence[fmpq], most: int = 12) -> list[tuple[fmpq, bool]]:
+    """Isolated zeros on the grid, and sign changes between its points, narrowed by bisection. A pole is one too."""
 
     def sign(x: fmpq) -> int | None:
         evaluator = Evaluator({variable: x})
@@ -156,23 +159,22 @@ def _scanned_zeros(expression: Node, variable: Node, steps: int = 8) -> list[tup
             value = evaluator.value(expression)
         except (Undefined, Uncertain, Unsupported):
             return None
-        return None if isinstance(value, acb) and value.contains(0) and not value.is_zero() else evaluator.sign(value)
+        return 0 if isinstance(value, acb) and value.contains(0) else evaluator.sign(value)
 
-    with ctx.workprec(96):
-        signs = list(map(sign, grid))
-        found = [(x, True) for x, own in zip(grid, signs, strict=True) if own == 0][:8]
-        changes = [
-            (a, b, s) for a, b, s, t in zip(grid, grid[1:], signs, signs[1:], strict=False) if s and t and s != t
-        ]
-        for low, high, low_sign in sorted(changes, key=lambda change: abs(change[0]))[:12]:
-            for _ in range(40):
+    with ctx.workprec(128):
+        signs = [None, *map(sign, grid), None]
+        found = [(x, True) for at, x in enumerate(grid) if signs[at + 1] == 0 and 0 not in (signs[at], signs[at + 2])]
+        steps = zip(itertools.pairwise(grid), itertools.pairwise(signs[1:]), strict=False)
+        changes = [(low, high, s) for (low, high), (s, t) in steps if s and t and s != t]
+        for low, high, low_sign in sorted(changes, key=lambda change: abs(change[0]))[:most]:
+            for _ in range(48):
                 middle = (low + high) / 2
                 low, high = (middle, high) if sign(middle) == low_sign else (low, middle)
             found.append((high, False))
     return sorted(found)
 
 
-def _simplest_between(low: fmpq, high: fmpq) -> fmpq:
+def simplest_between(low: fmpq, high: fmpq) -> fmpq:
     """A short fraction well inside the interval."""
     low, high, unit = (3 * low + high) / 4, (low + 3 * high) / 4, fmpq(1)
     while (low / unit).ceil() * unit > high:
@@ -191,7 +193,7 @@ def critical_points(setting: Setting, expressions: Iterable[Node], bases: Sequen
         values = [root for root, is_exact in found.items() if is_exact]
         for low, high in itertools.pairwise(edges):
             values += [
-                _simplest_between(low, high),
+                simplest_between(low, high),
                 low + (high - low) * fmpq(37, 1009),
                 high - (high - low) * fmpq(41, 1013),
             ]

@@ -1,7 +1,7 @@
 """Notation rewritten into the few forms that the checker compares: expressions, plain statements and collections."""
 
 from mathcite.formulas.computing.values import Unsupported
-from mathcite.formulas.tree import DOTS, IMAGINARY_UNIT, INFINITY, ONE, ZERO, Node, build, function, relation
+from mathcite.formulas.tree import DOTS, INFINITY, ONE, ZERO, Node, build, relation
 from mathcite.tools.checking.smt import negation
 
 TRUE, FALSE = relation("=", ZERO, ZERO), relation("=", ZERO, ONE)
@@ -27,19 +27,6 @@ def is_region(node: Node) -> bool:
         or is_combined
         or (node.kind == "tuple" and len(node.children) == 2 and bool({INFINITY, _MINUS_INFINITY} & set(node.children)))
     )
-
-
-def interpreted(node: Node, is_complex: bool | None = None) -> Node:
-    """With the letters that name special functions, and the bar of a conjugate, made into those functions."""
-    is_complex = IMAGINARY_UNIT in node.walk() if is_complex is None else is_complex
-    node = node.map(lambda child: interpreted(child, is_complex))
-    if node.kind == "apply" and len(node.children) == 2 and node.children[0].text in ("Γ", "ζ"):
-        return function(node.children[0].text, node.children[1])
-    if node.kind == "apply" and len(node.children) == 3 and node.children[0].text in ("C", "nCr", "choose"):
-        return function("binomial", *node.children[1:])
-    if (node.kind, node.text) == ("accent", "bar") and is_complex:
-        return function("conjugate", *node.children)
-    return node
 
 
 def has_signs(node: Node) -> bool:

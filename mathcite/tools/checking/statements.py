@@ -7,11 +7,11 @@ from contextlib import suppress
 import sympy
 
 from mathcite.formulas.canonical import canonical
-from mathcite.formulas.computing.algebra import Algebra
+from mathcite.formulas.computing.algebra import constant_ratio
 from mathcite.formulas.computing.domains import domain
 from mathcite.formulas.computing.values import Uncertain, Undefined, Unsupported, number_node
 from mathcite.formulas.symbols import MIRRORED
-from mathcite.formulas.tree import ZERO, Node, build
+from mathcite.formulas.tree import PI, TWO, ZERO, Node, build
 from mathcite.tools.checking.expressions import compare_expressions
 from mathcite.tools.checking.points import (
     base_points,
@@ -25,6 +25,8 @@ from mathcite.tools.checking.setting import Point, Setting, shown, where
 from mathcite.tools.checking.smt import Search, negation, search
 from mathcite.tools.verdict import Relation, Verdict, unknown
 from mathcite.tools.worker import at_most
+
+_ANGLES = [PI, build("divide", PI, TWO), build("negate", PI), build("divide", PI, number_node(4))]
 
 
 def _one_sided(statement: Node) -> tuple[str, Node] | None:
@@ -68,23 +70,15 @@ def _rearranged(setting: Setting, left: Node, right: Node, by_algebra: bool) -> 
     if not first or not second or first[0] != second[0]:
         return None
     (sign, a), (_, b) = first, second
-    proved = _proportional_by_algebra(a, b, sign) if by_algebra else _proportional(setting, a, b, sign)
+    if by_algebra:
+        ratio = constant_ratio(a, b)
+        proved = True if ratio and (ratio > 0 or sign in "=≠") else None
+    else:
+        proved = _proportional(setting, a, b, sign)
     if proved is None or not _same_domain(setting, a, b):
         return None
     hedge = "" if proved else " (checked at many points, not proved)"
     return Verdict(Relation.EQUIVALENT, proved, reason=f"Each is a rearrangement of the other{hedge}.")
-
-
-def _proportional_by_algebra(a: Node, b: Node, sign: str) -> bool | None:
-    with suppress(Unsupported, Undefined):
-        algebra = Algebra((a, b))
-        (p, q), (r, s) = algebra.quotient(a), algebra.quotient(b)
-        first, second = p * s, r * q
-        if not first.is_zero() and not second.is_zero():
-            ratio = first.leading_coefficient() / second.leading_coefficient()
-            if first == second * ratio and (ratio > 0 or sign in "=≠"):
-                return True
-    return None
 
 
 def _proportional(setting: Setting, a: Node, b: Node, sign: str) -> bool | None:
@@ -123,9 +117,7 @@ def _solution_points(setting: Setting, statements: Iterable[Node]) -> Iterator[P
         with at_most(0.25), suppress(Exception):
             roots[:0] = map(translator.from_sympy, sympy.solve(translator.to_sympy(fixed), translator.symbol(name))[:6])
         for root in roots:
-            turns = [build("add", root, build("multiply", number_node(2), Node("constant", "π")))] * (
-                root is not roots[-1]
-            )
+            turns = [build("add", root, build("multiply", number_node(2), PI))] * (root is not roots[-1])
             if name not in setting.integers:
                 yield from ({**base, name: value} for value in (root, *turns))
 
@@ -143,6 +135,7 @@ def find_witness(setting: Setting, given: Node, wanted: Node) -> Search:
             simple_points(setting),
             [{name: found.point.get(name, ZERO) for name in names}] if found.point is not None else [],
             random_points(setting, 24),
+            (dict.fromkeys(names, angle) for angle in _ANGLES if not (found.faithful or setting.integers)),
             critical_points(setting, boundaries(given) + boundaries(wanted), base_points(setting)),
             () if found.faithful else _solution_points(setting, (given, wanted)),
         )

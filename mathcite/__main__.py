@@ -1,0 +1,5 @@
+import sys
+
+from mathcite.ui.cli import main
+
+sys.exit(main())

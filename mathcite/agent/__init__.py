@@ -1,0 +1,1 @@
+"""Understand, retrieve, analyze, synthesize."""

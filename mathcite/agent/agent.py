@@ -1,0 +1,135 @@
+"""`Agent.ask`: one graph from a question to a checked and cited answer."""
+
+import operator
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, TypedDict
+
+from langgraph.graph import END, START, StateGraph
+from langsmith import tracing_context
+
+from mathcite.agent import citing, synthesis
+from mathcite.agent.analysis import Findings, work_on
+from mathcite.agent.answer import Activity, Answer, Step
+from mathcite.agent.evidence import Evidence, Keywords, weigh
+from mathcite.agent.model import load_model, suggest_search
+from mathcite.agent.understanding import Question, understand
+from mathcite.retrievers.hits import Hit
+from mathcite.retrievers.library import Library
+from mathcite.tools import worker
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+_CONSULTED = 80
+
+
+class State(TypedDict, total=False):
+    text: str
+    collections: list[str] | None
+    question: Question
+    hits: list[Hit]
+    keywords: Keywords
+    evidence: list[Evidence]
+    findings: Findings
+    answer: Answer
+    model: str
+    trace: Annotated[list[Step], operator.add]
+
+
+class Agent:
+    """Answers questions from a library. `model` is a LangChain chat model or its name, such as `ollama:llama3.2`."""
+
+    def __init__(self, library: Library, model: "str | BaseChatModel | None" = None) -> None:
+        self.library = library
+        self._model = None if model is None else load_model(model)
+        graph = StateGraph(State)
+        graph.add_node("understand", self._understand)
+        graph.add_node("retrieve", self._retrieve)
+        graph.add_node("analyze", self._analyze)
+        graph.add_node("synthesize", self._synthesize)
+        graph.add_edge(START, "understand")
+        graph.add_conditional_edges(
+            "understand",
+            lambda state: "synthesize" if state["question"].error else "retrieve",
+            ["retrieve", "synthesize"],
+        )
+        graph.add_edge("retrieve", "analyze")
+        graph.add_edge("analyze", "synthesize")
+        graph.add_edge("synthesize", END)
+        self.graph = graph.compile()
+
+    def ask(self, question: str, *, collections: Iterable[str] | None = None) -> Answer:
+        chosen = [collections] if isinstance(collections, str) else list(collections or ()) or None
+        with tracing_context(enabled=False):  # or a LangSmith key in the environment would send the question away
+            state = self.graph.invoke(State(text=question, collections=chosen))
+        answer: Answer = state["answer"]
+        return replace(answer, trace=state["trace"], model=state.get("model"))
+
+    def _understand(self, state: State) -> State:
+        question = understand(state["text"])
+        if question.tasks or question.claim or question.pair:
+            worker.warm_up()
+        query = question.query
+        tuples = sum(len(found.tuples.layout) + len(found.tuples.paths) for found in query.formulas)
+        detail = f"formulas: {len(query.formulas)}, tuples: {tuples}, keywords: {' '.join(query.keywords) or 'none'}"
+        return State(question=question, trace=[Step(Activity.QUERY, detail)])
+
+    def _retrieve(self, state: State) -> State:
+        query, collections = state["question"].query, state["collections"]
+        update = State(hits=self.library.search(query, _CONSULTED, collections=collections), trace=[])
+        update["keywords"] = self.library.keywords(query, collections)
+        if self._model:
+            name, model = self._model
+            try:
+                suggested = suggest_search(model, query.text)
+            except Exception as error:  # the model is optional: without it there is still an answer
+                update["trace"].append(
+                    Step(Activity.QUERY, f"{name} failed ({type(error).__name__}), and was left out")
+                )
+            else:
+                widened = f"{query.text[:10_000]} {suggested.replace('$', ' ')}"
+                update["hits"], update["model"] = (
+                    self.library.search(widened, _CONSULTED, collections=collections),
+                    name,
+                )
+                update["trace"].append(Step(Activity.QUERY, f"search words added by {name}"))
+        update["trace"].append(Step(Activity.CONSULT, f"passages read: {len(update['hits'])}"))
+        return update
+
+    def _analyze(self, state: State) -> State:
+        question = state["question"]
+        findings = work_on(question)
+        evidence = [] if findings.solution else weigh(question, state["hits"], state["keywords"], self.library)
+        applied = (
+            findings.solution.read_as
+            if findings.solution
+            else findings.verdict.reason
+            if findings.verdict
+            else "nothing computed"
+        )
+        steps = [
+            Step(
+                Activity.ANNOTATE,
+                f"passages that state the question's formula: {sum(item.states_it for item in evidence)}",
+            ),
+            Step(Activity.INDEX, f"passages relevant enough to cite: {sum(item.relevance > 0 for item in evidence)}"),
+            Step(Activity.APPLY, applied),
+        ]
+        return State(evidence=evidence, findings=findings, trace=steps)
+
+    def _synthesize(self, state: State) -> State:
+        question = state["question"]
+        if question.error:
+            answer = synthesis.unclear(question)
+        else:
+            findings = state["findings"]
+            citations = citing.cite(
+                question, findings, state["evidence"], self.library, state["keywords"], state["collections"]
+            )
+            answer = synthesis.write(
+                question, findings, citations, library_is_empty=not state["hits"] and not self.library.holdings()
+            )
+        return State(
+            answer=answer, trace=[Step(Activity.COMMUNICATE, f"{answer.status}, citations: {len(answer.citations)}")]
+        )

@@ -1,0 +1,56 @@
+"""What `ask` gives back."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from mathcite.retrievers.hits import Hit
+
+
+class Status(StrEnum):
+    ANSWERED = "answered"
+    NOT_FOUND = "not_found"
+    UNCLEAR = "unclear"
+
+
+class Outcome(StrEnum):
+    PROVED = "proved"
+    CONFIRMED = "confirmed"  # by a second route, such as substituting back, that is not a proof
+    REFUTED = "refuted"
+    CITED = "cited"  # a passage states it
+    UNCHECKED = "unchecked"
+
+
+class Activity(StrEnum):
+    """The Task Jar's six tasks: two each for retrieving, analyzing and synthesizing."""
+
+    QUERY = "query"
+    CONSULT = "consult"
+    ANNOTATE = "annotate"
+    INDEX = "index"
+    APPLY = "apply"
+    COMMUNICATE = "communicate"
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    claim: str  # LaTeX
+    outcome: Outcome
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    task: Activity
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    text: str  # Markdown, in which `[1]` is the first of the citations
+    status: Status
+    citations: list[Hit] = field(default_factory=list)
+    result: str | None = None  # LaTeX
+    model: str | None = None
+    read_as: str = ""
+    checks: list[Check] = field(default_factory=list)
+    trace: list[Step] = field(default_factory=list)

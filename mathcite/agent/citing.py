@@ -1,0 +1,190 @@
+"""Choose the few passages to cite, and the few sentences to quote from each."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from mathcite.agent.analysis import Findings
+from mathcite.agent.evidence import Evidence
+from mathcite.agent.understanding import Intent, Question
+from mathcite.formulas.finding.prose import sentences, shorten
+from mathcite.retrievers.hits import Hit
+from mathcite.retrievers.library import Library
+from mathcite.retrievers.words import words_of
+from mathcite.sources.documents import Kind
+from mathcite.sources.passages import lead_in
+from mathcite.tools.entailment import Support
+from mathcite.tools.verdict import Relation
+
+_MOST_SOURCES = 3
+_NEARLY_AS_GOOD = 0.3
+_STATEMENT, _PROOF, _ASIDE = 750, 1400, 380  # characters to quote
+
+
+@dataclass(frozen=True)
+class Citation:
+    hit: Hit
+    quotation: str
+    support: Support | None = None
+    is_proof: bool = False
+
+    @property
+    def states_it(self) -> bool:
+        return self.support is not None and self.support.states_it
+
+
+def cite(
+    question: Question,
+    findings: Findings,
+    evidence: Sequence[Evidence],
+    library: Library,
+    keywords: Collection[str],
+    collections: list[str] | None,
+) -> list[Citation]:
+    """What was computed or checked cites only a passage that states it, or that names the rule used."""
+    verdict, solution = findings.verdict, findings.solution
+    if solution:
+        return _rule(solution.rule, library, collections) if solution.rule else []
+    if verdict and verdict.relation not in (Relation.EQUIVALENT, Relation.UNKNOWN):
+        # A passage may state it under conditions that the question left out.
+        evidence = [item for item in evidence if item.states_it and item.support and item.support.conditions]
+    elif (
+        question.pair
+        or question.tasks
+        or (verdict and question.intent != Intent.WHY and verdict.relation == Relation.EQUIVALENT)
+    ):
+        is_looked_up = (
+            question.pair is None and not verdict and (question.intent == Intent.DEFINE or not question.query.formulas)
+        )
+        evidence = [item for item in evidence if item.support or is_looked_up]
+    elif question.claim and any(item.states_it for item in evidence):
+        evidence = sorted(evidence, key=lambda item: not item.states_it)
+    citations = _choose(question, evidence, library, keywords)
+    return citations[:2] if question.pair else citations
+
+
+def _rule(name: str, library: Library, collections: list[str] | None) -> list[Citation]:
+    wanted = set(words_of(name))
+    for hit in library.search(name, 30, ["words"], collections=collections):
+        titles = (hit.title, (hit.location.heading or "").split(" › ")[-1])
+        if hit.kind in (Kind.THEOREM, Kind.DEFINITION, Kind.TEXT) and any(
+            set(words_of(title)) == wanted for title in titles
+        ):
+            first = next(
+                other
+                for other in library.neighbours(hit.passage_id, 20)
+                if other.location.heading == hit.location.heading and other.kind != Kind.METADATA
+            )
+            return [Citation(first, quote(first.text, _ASIDE, wanted, None, from_start=True))]
+    return []
+
+
+def _choose(
+    question: Question, evidence: Sequence[Evidence], library: Library, keywords: Collection[str]
+) -> list[Citation]:
+    """The statement first, then its proof if one was asked for, then what else answers nearly as well."""
+    relevant = [item for item in evidence if item.relevance > 0]
+    # If the best match doesn't answer, a lesser one that scrapes past the threshold is a coincidence.
+    if not any(item.relevance > 0 for item in evidence[:2]):
+        return []
+    best, wants_proof = relevant[0], question.intent == Intent.WHY
+    statement, proof = _statement_and_proof(best.hit, evidence, library, wants_proof)
+    # Of several passages that state the claim, "why" wants the one that has a proof.
+    for item in relevant[1:] if wants_proof and not proof and best.states_it else ():
+        if item.states_it and (pair := _statement_and_proof(item.hit, evidence, library, wants_proof))[1]:
+            statement, proof = pair
+            break
+    supports = {item.hit.passage_id: item.support for item in evidence}
+    chosen = [(statement, _STATEMENT)] if statement else []
+    chosen += [(proof, _PROOF if wants_proof else _STATEMENT)] if proof else []
+    for item in relevant:
+        repeats = any(item.hit.passage_id == hit.passage_id or item.hit.text == hit.text for hit, _ in chosen)
+        if (
+            len(chosen) < _MOST_SOURCES
+            and item.rank > best.rank - _NEARLY_AS_GOOD
+            and not repeats
+            and item.hit.kind != Kind.QUESTION
+        ):
+            chosen.append((item.hit, _ASIDE))
+    citations = []
+    for hit, length in chosen:
+        found = supports.get(hit.passage_id)
+        from_start = length == _PROOF or (
+            length == _STATEMENT
+            and question.intent == Intent.DEFINE
+            and not question.query.formulas
+            and _is_about(hit, keywords)
+        )
+        quotation = quote(
+            hit.text,
+            length,
+            keywords,
+            found.formula.source if found else hit.formula if hit.signals.formula > 0.15 else None,
+            from_start,
+        )
+        citations.append(Citation(hit, quotation, found, hit is proof))
+    return [citation for citation in citations if citation.quotation]
+
+
+def _is_about(hit: Hit, keywords: Collection[str]) -> bool:
+    return set(keywords) <= set(words_of(f"{hit.title} {hit.location.heading or ''}"))
+
+
+def _subject(hit: Hit) -> set[str]:
+    return set(words_of(hit.title)) - {"proof", "deriv", "anoth", "altern"}
+
+
+def _statement_and_proof(
+    hit: Hit, evidence: Sequence[Evidence], library: Library, wants_proof: bool
+) -> tuple[Hit | None, Hit | None]:
+    around = library.neighbours(hit.passage_id, before=8, after=3)
+    place = next((n for n, other in enumerate(around) if other.passage_id == hit.passage_id), 0)
+    found = {item.hit.passage_id: item.hit for item in evidence}
+    others = [
+        item.hit
+        for item in evidence
+        if item.hit.location.path != hit.location.path and _subject(item.hit) == _subject(hit) != set()
+    ]
+    if hit.kind == Kind.PROOF:
+        earlier = next((other for other in reversed(around[:place]) if other.kind != Kind.PROOF), None)
+        if earlier is not None and earlier.kind == Kind.THEOREM:
+            return found.get(earlier.passage_id, earlier), hit
+        return next((other for other in others if other.kind == Kind.THEOREM), None), hit
+    if hit.kind == Kind.QUESTION:
+        answers = [item.hit for item in evidence if item.hit.kind == Kind.ANSWER and item.hit.title == hit.title]
+        return answers[0] if answers else hit, None
+    if not wants_proof:
+        return hit, None
+    later = next((other for other in around[place + 1 :] if other.kind != hit.kind or lead_in(other.text)), None)
+    if later is not None and later.kind == Kind.PROOF:
+        return hit, found.get(later.passage_id, later)
+    # An encyclopedia keeps a proof in an entry of its own, named after the statement's.
+    for other in (other for other in others if other.kind == Kind.PROOF):
+        first = library.neighbours(other.passage_id, before=20)[:1]
+        return hit, found.get(first[0].passage_id, first[0]) if first and first[0].kind == Kind.PROOF else other
+    return hit, None
+
+
+def quote(text: str, length: int, keywords: Collection[str], formula: str | None, from_start: bool = False) -> str:
+    """Whole sentences, word for word: the one that best matches, after those that lead up to it, while they fit."""
+    if lead := lead_in(text):
+        text = text[lead[2] :]
+    spans = list(sentences(text))
+    if not spans:
+        return ""
+
+    def worth(place: int) -> tuple[bool, int]:
+        part = text[slice(*spans[place])]
+        return bool(formula and formula in part), len(set(words_of(part)).intersection(keywords))
+
+    first = last = 0 if from_start else max(range(len(spans)), key=worth)
+    # The sentence before often holds the hypotheses, and without them the statement would say too much.
+    while first and (
+        spans[last][1] - spans[first - 1][0] <= length
+        or re.match(r"\W*(then|hence|thus|so|therefore)\b", text[spans[first][0] :], re.I)
+    ):
+        first -= 1
+    while last + 1 < len(spans) and spans[last + 1][1] - spans[first][0] <= length:
+        last += 1
+    quoted = shorten(text[spans[first][0] : spans[last][1]], 3 * _PROOF)
+    return quoted + " …" * (from_start and length == _PROOF and last + 1 < len(spans))

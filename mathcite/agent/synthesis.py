@@ -1,0 +1,200 @@
+"""Synthesize: the answer in words, from the computed result and the passages' own sentences."""
+
+import re
+from collections.abc import Sequence
+
+from mathcite.agent.analysis import Findings
+from mathcite.agent.answer import Answer, Check, Outcome, Status
+from mathcite.agent.citing import Citation
+from mathcite.agent.sources import SOURCES_HEADING, as_text, label, source_line
+from mathcite.agent.understanding import Intent, Question
+from mathcite.formulas.printing import to_latex
+from mathcite.formulas.variables import free_variables
+from mathcite.retrievers.words import stems
+from mathcite.tools.solver.operations import SECONDS
+from mathcite.tools.solver.task import math
+from mathcite.tools.verdict import Relation, Verdict
+
+
+def _verdict_sentence(question: Question, verdict: Verdict) -> str:
+    relation, reason = verdict.relation, verdict.reason
+    if question.intent == Intent.IMPLY:
+        if relation in (Relation.EQUIVALENT, Relation.IMPLIES):
+            return f"**Yes.** {reason}"
+        return f"**No.** {reason}" if relation != Relation.UNKNOWN else ""
+    if relation == Relation.UNKNOWN:
+        return f"**No.** {reason}" if verdict.counterexample else ""
+    if relation == Relation.EQUIVALENT:
+        if question.intent == Intent.WHY:
+            return ""
+        return f"**Yes{'' if verdict.proved else ', it seems so'}.** {reason}"
+    if question.pair is None and question.claim is not None:
+        return f"**{'No, not in general' if verdict.counterexample else 'No, that is false'}.** {reason}"
+    return f"**No.** {reason}"
+
+
+def _checks(question: Question, findings: Findings, citations: Sequence[Citation]) -> list[Check]:
+    checks = []
+    subject = (
+        to_latex(question.claim)
+        if question.claim
+        else r" \quad ".join(map(to_latex, question.pair or question.formulas[:1]))
+    )
+    if verdict := findings.verdict:
+        holds = verdict.relation == Relation.EQUIVALENT or (question.intent, verdict.relation) == (
+            Intent.IMPLY,
+            Relation.IMPLIES,
+        )
+        outcome = Outcome.PROVED if verdict.proved else Outcome.CONFIRMED
+        unchecked = verdict.relation == Relation.UNKNOWN
+        checks.append(
+            Check(subject, Outcome.UNCHECKED if unchecked else outcome if holds else Outcome.REFUTED, verdict.reason)
+        )
+    if (solution := findings.solution or findings.correction) and solution.result:
+        detail = f"Checked {solution.check}." if solution.check else "Computed, with no second route to check it by."
+        checks.append(Check(solution.result, Outcome.CONFIRMED if solution.check else Outcome.UNCHECKED, detail))
+    for number, citation in enumerate(citations, 1):
+        if citation.states_it:
+            checks.append(Check(subject, Outcome.CITED, _entailment(number, citation)))
+    return checks
+
+
+def _entailment(number: int, citation: Citation, refuted: bool = False) -> str:
+    assert citation.support
+    how = citation.support.in_words()
+    if refuted:
+        return f"It does hold under the conditions of [{number}], {how}."
+    return f"This is [{number}] {how}." if how else f"This is stated in [{number}]."
+
+
+def read_as(question: Question, findings: Findings) -> str:
+    assumed = [
+        *map(math, question.assumptions.facts),
+        *(f"{math(name)} an integer" for name in sorted(question.assumptions.integers)),
+    ]
+    assumed += [
+        f"{math(name)} a {kind}" for name, kind in sorted(question.assumptions.others.items()) if kind != "other"
+    ]
+    assuming = f", assuming {' and '.join(assumed)}" if assumed else ""
+    trees = question.pair or question.formulas
+    base = (
+        " ($\\log$ is the natural logarithm)"
+        if any(p.text == "log" and len(p.children) == 1 for t in trees for p in t.walk())
+        else ""
+    )
+    if findings.solution:
+        return f"{findings.solution.read_as}{base}."
+    if question.pair:
+        verb = "Does {} imply {}" if question.intent == Intent.IMPLY else "Is {} the same as {}"
+        return verb.format(*map(math, question.pair)) + f"{assuming}{base}?"
+    if question.claim:
+        numbers = (
+            ", for real numbers"
+            if findings.verdict
+            and findings.verdict.proved
+            and any(n.text.isupper() for n in free_variables(question.claim))
+            and not assumed
+            else ""
+        )
+        return (
+            f"{'Why is' if question.intent == Intent.WHY else 'Is'} {math(question.claim)}{assuming or numbers}{base}?"
+        )
+    words = [word for word in dict.fromkeys(re.findall(r"\w+", question.query.prose)) if stems(word)][:20]
+    formulas = [f"${found.formula.latex}$" for found in question.query.formulas[:6] if found.formula]
+    sought = {Intent.WHY: "a proof", Intent.DEFINE: "a definition or statement"}.get(question.intent, "passages")
+    return f"A search for {sought}" + (f" with {', '.join([*formulas, *words])}." if words or formulas else ".")
+
+
+def _conclusion(question: Question, findings: Findings) -> list[str]:
+    """What was computed or decided, if anything was."""
+    if solution := findings.solution:
+        steps = "\n".join(f"{number}. {step}" for number, step in enumerate(solution.steps, 1))
+        check = f"Checked {solution.check}." if solution.check else "No second method was at hand to check this."
+        return list(filter(None, (solution.statement, steps, solution.result and check)))
+    sentence = _verdict_sentence(question, findings.verdict) if findings.verdict else ""
+    if sentence and findings.if_positive:
+        sentence += " It is true of positive numbers."
+    elif sentence and findings.correction and findings.correction.result:
+        sentence += f" In fact {findings.correction.statement}"
+    return [sentence] if sentence else []
+
+
+def _quotations(citations: Sequence[Citation], follow_a_conclusion: bool, refuted: bool) -> list[str]:
+    paragraphs = []
+    stating = next((number for number, citation in enumerate(citations, 1) if citation.states_it), 0)
+    for number, citation in enumerate(citations, 1):
+        title = as_text(label(citation.hit)).strip()
+        if number == 1 and not follow_a_conclusion:
+            lead = f"**{title[:1].upper()}{title[1:]}.**"
+        else:
+            lead = "**Proof.**" if citation.is_proof else f"From *{title}*:"
+        quoted = [f"{lead} {as_text(citation.quotation)} [{number}]"]
+        if number == stating:
+            quoted.insert(0 if follow_a_conclusion else 1, _entailment(number, citation, refuted))
+        paragraphs += quoted
+    return paragraphs
+
+
+def _caveat(question: Question, findings: Findings, citations: Sequence[Citation]) -> str:
+    """What the passages that follow don't settle."""
+    verdict, is_stated = findings.verdict, any(citation.states_it for citation in citations)
+    if verdict and verdict.relation == Relation.EQUIVALENT:
+        if is_stated:
+            return ""
+        closest = "The closest in the library is this:" if citations else "The library has no proof of it."
+        return f"**It is true{'' if verdict.proved else ', it seems'}.** {verdict.reason} {closest}"
+    if verdict and question.pair:
+        return f"This could not be decided. {verdict.reason}"
+    if not citations:
+        return ""
+    if question.claim is not None and not is_stated:
+        return "No passage states exactly this formula, and it could not be checked. The closest is this:"
+    is_calculation = findings.timed_out or any(task.operation != "evaluate" for task in question.tasks)
+    return "No result could be computed. The library has this on it:" if is_calculation and not question.claim else ""
+
+
+def write(question: Question, findings: Findings, citations: Sequence[Citation], library_is_empty: bool) -> Answer:
+    verdict, conclusion = findings.verdict, _conclusion(question, findings)
+    is_true = verdict is not None and verdict.relation == Relation.EQUIVALENT
+    opening = conclusion or list(filter(None, [_caveat(question, findings, citations)]))
+    paragraphs = [*opening, *_quotations(citations, bool(conclusion), bool(verdict and verdict.counterexample))]
+    status = Status.ANSWERED if citations or conclusion or is_true else Status.NOT_FOUND
+    if status == Status.NOT_FOUND:
+        paragraphs.append(_nothing_found(question, findings, library_is_empty))
+    if verdict and is_true and not opening:
+        paragraphs.append(f"The checker agrees. {verdict.reason}")
+    if citations:
+        sources = [source_line(number, citation.hit) for number, citation in enumerate(citations, 1)]
+        paragraphs.append("\n".join([SOURCES_HEADING, "", *sources]))
+    reading = read_as(question, findings)
+    return Answer(
+        text="\n\n".join([*paragraphs, f"*Read as:* {reading}"]),
+        status=status,
+        citations=[citation.hit for citation in citations],
+        result=findings.solution.result if findings.solution else None,
+        read_as=reading,
+        checks=_checks(question, findings, citations),
+    )
+
+
+def _nothing_found(question: Question, findings: Findings, library_is_empty: bool) -> str:
+    library = (
+        "the library is empty (`mathcite add` fills it)"
+        if library_is_empty
+        else "the library has nothing that answers this"
+    )
+    if findings.timed_out:
+        return f"No result was found within {SECONDS:g} s, and {library}."
+    is_calculation = any(task.operation != "evaluate" for task in question.tasks)
+    return f"No result could be computed, and {library}." if is_calculation else f"{library[0].upper()}{library[1:]}."
+
+
+def unclear(question: Question) -> Answer:
+    assert question.error
+    problem, *place = str(question.error).replace("`", "'").split("\n")
+    text = (
+        f"A formula in the question can't be read: {as_text(problem)}.\n\n```\n"
+        + "\n".join(line[2:] for line in place)
+        + "\n```"
+    )
+    return Answer(text, Status.UNCLEAR)

@@ -1,0 +1,109 @@
+"""Match one canonical operator tree against another, up to the names of variables and the order of what commutes."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from mathcite.formulas.canonical import is_commutative
+from mathcite.formulas.tree import DOTS, Node
+from mathcite.formulas.variables import bound_by, bound_variables, is_number
+
+Substitution = dict[Node, Node]
+# Applied to something, these letters name one function each: E[X] is not g(X).
+_FIXED_HEADS = frozenset("EPΓζφϕπOo")
+_MAX_STEPS = 5000
+
+
+def _is_name(node: Node) -> bool:
+    """A letter, or a numbered one such as x₁. A word such as `Fix` is not one to rename."""
+    if node.kind == "index":
+        return node.children[0].kind == "variable" and node.children[1].kind == "number"
+    return node.kind == "variable" and len(node.text) == 1
+
+
+def _plain(node: Node) -> str:
+    return unicodedata.normalize("NFKC", node.text).replace("ϕ", "φ").replace("Pr", "P")
+
+
+def names_in(node: Node) -> set[Node]:
+    """The free letters."""
+    if _is_name(node):
+        return {node}
+    return {name for child in node.children for name in names_in(child)} - {bound_by(node)}
+
+
+def matches(pattern: Node, target: Node, instances: bool = False) -> Iterator[Substitution]:
+    """Each one-to-one renaming of the pattern's letters that gives the target. With `instances`, a free letter that
+    stands for a number may become any expression."""
+    return _Matcher(pattern, target, instances).match(pattern, target, {})
+
+
+class _Matcher:
+    def __init__(self, pattern: Node, target: Node, instances: bool) -> None:
+        self._instances, self._steps = instances, _MAX_STEPS
+        self._bound = bound_variables(pattern), bound_variables(target)
+        self._heads = {node.children[0] for node in pattern.walk() if node.kind in ("apply", "index", "prime")}
+        # A letter that the pattern differentiates or integrates by can only be renamed.
+        self._heads |= {node.children[1] for node in pattern.walk() if node.kind in ("derivative", "integral")}
+        self._varying = {node.children[1] for node in target.walk() if node.kind in ("derivative", "integral", "limit")}
+
+    def match(self, pattern: Node, target: Node, known: Substitution) -> Iterator[Substitution]:
+        self._steps -= 1
+        if self._steps < 0:
+            return
+        if _is_name(pattern):
+            if pattern in known:
+                yield from [known] if known[pattern] == target else []
+            elif self._may_stand_for(pattern, target, known):
+                yield {**known, pattern: target}
+        elif (pattern.kind, len(pattern.children)) != (target.kind, len(target.children)) or not _same_label(
+            pattern, target
+        ):
+            return
+        elif pattern.kind == "apply" and {_plain(pattern.children[0]), _plain(target.children[0])} & _FIXED_HEADS:
+            if _plain(pattern.children[0]) == _plain(target.children[0]):
+                yield from self._in_order(pattern.children[1:], target.children[1:], known)
+        elif is_commutative(pattern):
+            yield from self._in_any_order(pattern.children, target.children, known)
+        elif pattern.kind == "multiply" and DOTS not in pattern.children and _at_most_one_ordered(pattern, target):
+            yield from self._in_any_order(pattern.children, target.children, known)
+        else:
+            yield from self._in_order(pattern.children, target.children, known)
+
+    def _may_stand_for(self, name: Node, target: Node, known: Substitution) -> bool:
+        if not self._instances or name in self._bound[0] or name in self._heads:
+            return (
+                _is_name(target)
+                and target not in known.values()
+                and (name in self._bound[0]) == (target in self._bound[1])
+            )
+        captured = any(part in self._bound[1] or part in self._varying for part in target.walk())
+        return (
+            not captured and is_number(target, False) == is_number(name, False) and target.kind not in ("blank", "dots")
+        )
+
+    def _in_order(
+        self, patterns: Sequence[Node], targets: Sequence[Node], known: Substitution
+    ) -> Iterator[Substitution]:
+        if not patterns:
+            yield known
+        elif len(patterns) < 200:
+            for extended in self.match(patterns[0], targets[0], known):
+                yield from self._in_order(patterns[1:], targets[1:], extended)
+
+    def _in_any_order(
+        self, patterns: Sequence[Node], targets: Sequence[Node], known: Substitution
+    ) -> Iterator[Substitution]:
+        if not patterns:
+            yield known
+        for place, target in enumerate(targets if len(patterns) < 200 else ()):
+            for extended in self.match(patterns[0], target, known):
+                yield from self._in_any_order(patterns[1:], (*targets[:place], *targets[place + 1 :]), extended)
+
+
+def _same_label(pattern: Node, target: Node) -> bool:
+    return pattern.text == target.text or {pattern.text, target.text} in ({"ln", "log"}, {"d", "∂"})
+
+
+def _at_most_one_ordered(*products: Node) -> bool:
+    """Whether order doesn't matter: in each, at most one factor might be a matrix."""
+    return all(sum(not is_number(factor, False) for factor in product.children) <= 1 for product in products)

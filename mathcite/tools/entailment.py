@@ -1,0 +1,225 @@
+"""Does a passage say what a question claims?
+
+This is not `compare`: by their solutions, any two true identities are equivalent. A passage supports a claim only if
+one of its formulas matches it side by side, under a substitution that can be shown.
+"""
+
+import itertools
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+
+from mathcite.errors import FormulaError
+from mathcite.formulas.canonical import canonical
+from mathcite.formulas.computing.algebra import atoms, constant_ratio, equal_by_algebra
+from mathcite.formulas.finding.delimited import Span, delimited
+from mathcite.formulas.formula import parse
+from mathcite.formulas.matching import Substitution, matches, names_in
+from mathcite.formulas.notation import interpreted
+from mathcite.formulas.printing import to_latex
+from mathcite.formulas.symbols import MIRRORED, SYMMETRIC
+from mathcite.formulas.tree import BLANK, TWO, Node, build, function, relation
+from mathcite.tools.assumptions import Assumptions
+from mathcite.tools.side_conditions import unmet_or_open
+
+_MIN_CLAIM, _MIN_SIDE, _MIN_GENERAL = 7, 5, 10  # in nodes: anything smaller, such as x > 0, turns up everywhere
+# What comes just before a formula that the passage mentions without asserting it.
+_NOT_ASSERTED = re.compile(
+    r"(?:\b(?:suppos\w+|assum\w+|if|whether|unless|let|solve|equation)\b(?:(?!\bthen\b)[^,.;:]){0,40}[:,]?"
+    r"|\b(?:not|never|false|wrong|mistake|fallacy|incorrect\w*|erroneous\w*|tempting|fails?)\b(?:(?!\bbut\b)[^.;]){0,80}|n[’']t\b[^.;]{0,80})\s*$",
+    re.IGNORECASE,
+)
+_DENIED = re.compile(
+    r"[\s,]*(?:which )?(?:is|are|would be) (?:\w+ )?(?:false|wrong|incorrect|not|a (?:common )?(?:mistake|error))|[\s,]*(?:fails|does ?n[o’']t hold|need not)"
+)
+
+
+class Strength(IntEnum):
+    SIDE = 1  # the passage equates the question's expression to something
+    INSTANCE = 2
+    ALGEBRA = 3
+    SAME = 4
+
+
+@dataclass(frozen=True)
+class Support:
+    strength: Strength
+    formula: Span  # the passage's
+    substitution: tuple[tuple[str, str], ...]  # LaTeX: each of the passage's letters, and what it stands for
+    conditions: tuple[str, ...] = ()  # the passage's own, in the question's letters, that are still to be met
+
+    @property
+    def states_it(self) -> bool:
+        return self.strength > Strength.SIDE
+
+    def in_words(self) -> str:
+        """For example "with $n = m$"."""
+        pairs = [f"${theirs} = {ours}$" for theirs, ours in self.substitution]
+        parts = ["with " + ", ".join(pairs)] if pairs else []
+        parts += ["after a little algebra"] if self.strength == Strength.ALGEBRA else []
+        parts += ["provided that " + " and ".join(f"${c}$" for c in self.conditions)] if self.conditions else []
+        return ", ".join(parts)
+
+
+def assertions(tree: Node) -> Iterator[Node]:
+    """The two-sided statements that a formula makes. `a = b ≤ c` makes three."""
+    if tree.kind == "relation":
+        yield tree
+    elif tree.kind == "chain":
+        links = tree.children[:12]
+        for start, end in itertools.combinations(range(len(links) + 1), 2):
+            signs = {link.text for link in links[start:end]} - {"=", "≔"}
+            if len(signs) <= 1 and (end == start + 1 or "≠" not in signs):
+                sign = next(iter(signs), "=")
+            elif signs in ({"<", "≤"}, {">", "≥"}):
+                sign = min(signs)
+            else:
+                continue
+            yield relation(sign, links[start].children[0], links[end - 1].children[1])
+    elif tree.kind == "list" or (tree.kind, tree.text) == ("logic", "and"):
+        yield from itertools.chain.from_iterable(map(assertions, tree.children))
+    elif (tree.kind, tree.text) == ("logic", "if") or (tree.kind, tree.text) == ("quantifier", "∀"):
+        yield from assertions(tree.children[tree.kind == "quantifier"])
+    elif tree.kind == "modulo" and tree.children[0].kind == "relation":
+        yield relation("≡", *(Node("operation", "mod", (side, tree.children[1])) for side in tree.children[0].children))
+
+
+def _oriented(statement: Node) -> tuple[str, Node, Node]:
+    sign, (left, right) = statement.text.replace("≔", "="), statement.children
+    if sign in MIRRORED:
+        sign, left, right = MIRRORED[sign], right, left
+    if (
+        sign in "<≤"
+        and any(part.text == "inner" for part in statement.walk())
+        and _is_length(left)
+        and _is_length(right)
+    ):
+        left, right = _squared(left), _squared(right)
+    return sign, canonical(_without_norms(left), False), canonical(_without_norms(right), False)
+
+
+def _is_length(node: Node) -> bool:
+    """An inequality between products of absolute values and norms says the same as its square."""
+    return (
+        node.text in ("abs", "norm")
+        or (node.kind == "root" and node.children[1] == TWO)
+        or (node.kind == "multiply" and all(map(_is_length, node.children)))
+    )
+
+
+def _squared(node: Node) -> Node:
+    return (
+        node.map(_squared)
+        if node.kind == "multiply"
+        else node.children[0]
+        if node.kind == "root"
+        else build("power", node, TWO)
+    )
+
+
+def _without_norms(node: Node) -> Node:
+    if node.kind == "power" and node.children[0].text == "norm" and node.children[1] == TWO:
+        return function("inner", *node.children[0].children * 2)
+    return node.map(_without_norms)
+
+
+@lru_cache(maxsize=4096)
+def _stated(latex: str) -> tuple[tuple[str, Node, Node], ...]:
+    with suppress(FormulaError):
+        if tree := parse(latex, tex=True).opt:
+            return tuple(
+                _oriented(statement) for statement in assertions(interpreted(tree)) if BLANK not in statement.children
+            )
+    return ()
+
+
+def _match(stated: tuple[str, Node, Node], claim: Node) -> tuple[Strength, Substitution] | None:
+    sign, *sides = stated
+    if claim.kind != "relation":
+        found = (s for side in sides if sign in "=≈∼≡" for s in matches(side, canonical(claim, False)))
+        return next(((Strength.SIDE, substitution) for substitution in found), None)
+    claimed, *wanted = _oriented(claim)
+    if sign != claimed and (sign, claimed) != ("<", "≤"):
+        return None
+    goal = build("tuple", *wanted)
+    orders = [sides, sides[::-1]] if sign in SYMMETRIC | {"∼"} else [sides]
+    for order in orders:
+        for substitution in matches(build("tuple", *order), goal):
+            return Strength.SAME, substitution
+    for order, anchor in itertools.product(orders, (0, 1)):
+        # One side must match as it stands, and be the one with all the letters: a shared `= 1` is no match.
+        if wanted[anchor].size >= _MIN_SIDE and names_in(order[anchor]) >= names_in(order[1 - anchor]):
+            for substitution in itertools.islice(matches(order[anchor], wanted[anchor]), 24):
+                other = order[1 - anchor].substitute(substitution)
+                if (
+                    equal_by_algebra(other, wanted[1 - anchor], False)
+                    and canonical(other, False) != wanted[anchor] != wanted[1 - anchor]
+                ):
+                    return Strength.ALGEBRA, substitution
+    if substitution := _rearrangement(sign, sides, wanted):
+        return Strength.ALGEBRA, substitution
+    if sum(side.size for side in sides) >= _MIN_GENERAL and names_in(sides[0]) & names_in(sides[1]):
+        for order in orders:
+            for substitution in matches(build("tuple", *order), goal, instances=True):
+                return Strength.INSTANCE, substitution
+    return None
+
+
+def _rearrangement(sign: str, sides: list[Node], wanted: list[Node]) -> Substitution:
+    """A renaming under which terms are moved across and both sides scaled. An identity has no terms left to move."""
+    theirs, ours = (build("add", left, build("negate", right)) for left, right in (sides, wanted))
+    names, letters = sorted(names_in(theirs)), sorted(names_in(ours))
+    if sign in ("=", "<", "≤") and 2 <= len(names) == len(letters) <= 5 and ours.size >= 12:
+        if sorted(atom.kind for atom in set(atoms(theirs))) == sorted(atom.kind for atom in set(atoms(ours))):
+            for order in itertools.permutations(letters):
+                renaming = dict(zip(names, order, strict=True))
+                ratio = constant_ratio(theirs.substitute(renaming), ours, False)
+                if ratio and (ratio > 0 or sign == "="):
+                    return renaming
+    return {}
+
+
+def support(claim: Node, passage: str, assumptions: Assumptions | None = None) -> Support | None:
+    """The passage's best support for a statement, or, for an expression, an equation that has it as one side."""
+    claim = interpreted(claim)
+    if claim.kind == "modulo":
+        claim = next(assertions(claim), claim)
+    if claim.size < _MIN_CLAIM and (
+        claim.kind != "relation"
+        or claim.size < _MIN_SIDE
+        or all(
+            part.kind in ("variable", "number", "relation", "add", "multiply", "index", "power", "negate", "apply")
+            for part in claim.walk()
+        )
+    ):
+        return None
+    best: Support | None = None
+    for span in delimited(passage):
+        before, after = (
+            passage[max(0, span.outer_start - 140) : span.outer_start],
+            passage[span.outer_end : span.outer_end + 60],
+        )
+        for stated in _stated(span.source):
+            found = _match(stated, claim)
+            if (
+                not found
+                or (best and best.strength >= found[0])
+                or _NOT_ASSERTED.search(before)
+                or _DENIED.match(after)
+            ):
+                continue
+            strength, substitution = found
+            needed = unmet_or_open(passage, span, substitution, assumptions or Assumptions())
+            if needed is not None:
+                changed = tuple(
+                    (to_latex(a), to_latex(b)) for a, b in substitution.items() if a != b and a in _free(stated)
+                )
+                best = Support(strength, span, changed, needed)
+    return best
+
+
+def _free(stated: tuple[str, Node, Node]) -> set[Node]:
+    return names_in(stated[1]) | names_in(stated[2])

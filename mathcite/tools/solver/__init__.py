@@ -1,0 +1,1 @@
+"""Computations, each checked by a second route."""

@@ -1,0 +1,222 @@
+"""Evaluate an expression, or write it in another form."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import sympy
+from flint import acb, fmpq
+
+from mathcite.formulas.canonical import canonical
+from mathcite.formulas.computing.values import Uncertain, Undefined, Unsupported, bits, number_node
+from mathcite.formulas.notation import interpreted
+from mathcite.formulas.printing import to_latex
+from mathcite.formulas.tree import BLANK, IMAGINARY_UNIT, INFINITY, Node
+from mathcite.formulas.variables import free_variables
+from mathcite.tools.calculus import Nonexistent, Unsolved, resolve
+from mathcite.tools.checking.expressions import compare_expressions
+from mathcite.tools.checking.points import as_fraction
+from mathcite.tools.checking.setting import Setting, decimal
+from mathcite.tools.solver import givens
+from mathcite.tools.solver.task import Misread, Solution, Task, math
+from mathcite.tools.verdict import Relation
+from mathcite.tools.worker import at_most
+
+_MAX_DIGITS = 3000
+
+
+def tidiest(value: Any) -> Any:
+    """The form a textbook would print: polynomials multiplied out, quotients cancelled, else the shortest found."""
+    if isinstance(value, sympy.MatrixBase):
+        return value.applyfunc(tidiest)
+    if value.is_Rational or not isinstance(value, sympy.Expr):
+        return value
+    if value.free_symbols and value.is_polynomial() and not value.has(sympy.Function):
+        return sympy.expand(value)
+    if value.is_number and value.has(sympy.I):
+        return sympy.Add(*(tidiest(part) * unit for part, unit in zip(value.as_real_imag(), (1, sympy.I), strict=True)))
+    if value.free_symbols and value.is_rational_function() and not value.has(sympy.Function):
+        return min(sympy.factor(value), sympy.cancel(value), key=sympy.count_ops)
+    forms = []
+    for method in (
+        lambda e: sympy.expand(sympy.radsimp(e)) if e.is_number else e,
+        sympy.simplify,
+        sympy.expand,
+        sympy.factor,
+    ):
+        with at_most(1.0):
+            forms.append(method(value))
+    is_surd = value.is_number and not value.has(sympy.Function)
+    return (
+        forms[0]
+        if is_surd and sympy.count_ops(forms[0]) <= 2 * sympy.count_ops(value) + 2
+        else min(forms or [value], key=sympy.count_ops)
+    )
+
+
+def rewritten(setting: Setting, node: Node, method: Callable[[Any], Any]) -> tuple[Node, tuple[str, ...], str]:
+    """The tree in another form, the conditions under which that is equal to it, and how that was checked."""
+    translator = setting.translator()
+    value = method(translator.to_sympy(node))
+    if value.has(sympy.nan, sympy.zoo):
+        raise Nonexistent(to_latex(node), f"{math(node)} is undefined.")
+    result = translator.from_sympy(value)
+    if any(part.kind == "matrix" or part == INFINITY for tree in (node, result) for part in tree.walk()):
+        return result, (), ""
+    verdict = compare_expressions(setting.about(node, result), node, result, prove=False)
+    if verdict.relation == Relation.DIFFERENT:
+        raise Unsolved(to_latex(node))
+    if verdict.relation == Relation.UNKNOWN:
+        return result, (), ""
+    return (
+        result,
+        verdict.conditions,
+        "by exact arithmetic" if verdict.proved else "against the original at high precision",
+    )
+
+
+def worked_out(setting: Setting, node: Node, checks: list[str]) -> Node:
+    """With its calculus done, and then the values put in that had to wait for that."""
+    if node.kind == "at":
+        body, variable, value = (worked_out(setting, child, checks) for child in node.children)
+        return body.substitute({variable: value})
+    if any(part.kind == "at" for part in node.walk()):
+        node = node.map(lambda child: worked_out(setting, child, checks))
+    return resolve(setting.about(node), node, checks, sums=True)
+
+
+def rounded(setting: Setting, node: Node, places: int) -> str:
+    def digits(part: Any) -> str:
+        whole = (abs(as_fraction(part)) * 10**places + fmpq(1, 2)).floor()
+        text = str(whole).rjust(places + 1, "0")
+        return "-" * bool(whole and part < 0) + (f"{text[:-places]}.{text[-places:]}" if places else text)
+
+    def show(evaluator: Any) -> str:
+        value = evaluator.value(node)
+        if bits(value) > 4 * _MAX_DIGITS or acb(value).rad() > fmpq(1, 10 ** (places + 10)):
+            raise Uncertain
+        # A half goes up. The nudge keeps an exact half from falling short as a binary fraction.
+        value = acb(value) * (1 + acb(fmpq(1, 10 ** (places + 60)))) if isinstance(value, fmpq) else value
+        return digits(value.real) + ("" if value.imag.contains(0) else f" + {digits(value.imag)}i".replace("+ -", "- "))
+
+    return setting.about(node).at({}, show, 600 + 4 * places)
+
+
+def _real_or_complex(node: Node) -> Setting:
+    """The square root of a negative number asks for complex numbers."""
+    setting = Setting([node])
+    for part in node.walk():
+        if part.kind == "root" and part.children[1].text == "2" and not free_variables(part):
+            with suppress(Unsupported, Uncertain, Undefined):
+                if Setting([]).at({}, lambda e: e.sign(e.value(part.children[0]))) < 0:  # noqa: B023
+                    return Setting([node, IMAGINARY_UNIT])
+    return setting
+
+
+def present(
+    task: Task, shown: Node, node: Node, method: Callable[[Any], Any] = tidiest, verb: str = "Evaluate"
+) -> Solution:
+    """Work out `node`, put it in the form that `method` gives, and say that `shown` equals it."""
+    checks: list[str] = []
+    node = interpreted(node)
+    setting = _real_or_complex(node)
+    worked = worked_out(setting, node, checks)
+    setting = setting.about(worked)
+    if not free_variables(worked):
+        try:
+            value = setting.at({}, lambda evaluator: evaluator.value(worked))
+        except Undefined:
+            raise Nonexistent(
+                to_latex(node), f"{math(shown)} has no {'' if setting.is_complex else 'real '}value."
+            ) from None
+        except (Uncertain, Unsupported):
+            value = None
+        if value is not None and bits(value) > 3.3 * _MAX_DIGITS:
+            return Solution(
+                rf"${to_latex(shown)} \approx {decimal(value, 10)}$.", decimal(value, 10), f"{verb} {math(shown)}"
+            )
+        worked = number_node(value) if isinstance(value, fmpq) and method is tidiest else worked
+        checks += ["by exact arithmetic"] if isinstance(value, fmpq) and not checks else []
+    result, needed, how = rewritten(setting, worked, method)
+    if (
+        not checks
+        and canonical(result) == canonical(shown)
+        and method is tidiest
+        and verb == "Evaluate"
+        and not task.options
+    ):
+        if free_variables(result) or not result.children:
+            raise Misread
+    latex, aside = to_latex(result), ""
+    indefinite = [part for part in node.walk() if part.kind == "integral" and part.children[2] == BLANK]
+    if len(indefinite) > 1 or (
+        indefinite and node != indefinite[0] and node.kind not in ("multiply", "negate", "divide", "add")
+    ):
+        raise Misread
+    sign = "="
+    if indefinite:
+        latex += " + " + ("K" if Node("variable", "C") in node.walk() else "C")
+    elif not free_variables(result) and INFINITY not in result.walk() and result.kind != "matrix":
+        latex, sign, aside = _as_number(task, setting, shown, result)
+    elif "decimals" in task.options:
+        raise Misread
+    aside += (
+        ", provided that " + " and ".join(f"${condition}$" for condition in needed) if needed and not checks else ""
+    )
+    aside += ": it diverges" if INFINITY in result.walk() and node.kind in ("integral", "iterated") else ""
+    check = ("; ".join(dict.fromkeys(checks)) if all(checks) else "") if checks else how
+    left = "" if to_latex(shown) == latex else f"{to_latex(shown)} {sign} "
+    return Solution(f"${left}{latex}${aside}.", latex, f"{verb} {math(shown)}", check)
+
+
+def _as_number(task: Task, setting: Setting, shown: Node, result: Node) -> tuple[str, str, str]:
+    """The result, the sign to put before it, and its decimal value if that says more."""
+    value = setting.about(result).at({}, lambda evaluator: evaluator.value(result))
+    terminates = isinstance(value, fmpq) and 10**12 % value.q == 0
+    if "decimals" in task.options and (task.option("decimals") != BLANK or not terminates):
+        places = 6 if task.option("decimals") == BLANK else int(task.option("decimals").text)
+        if places > _MAX_DIGITS:
+            raise Misread
+        return rounded(setting, result, places), r"\approx", ""
+    if terminates and value.q != 1:
+        digits = rounded(setting, result, 12).rstrip("0")
+        if "decimals" in task.options or any("." in part.text for part in shown.walk() if part.kind == "number"):
+            return digits, "=", ""
+    is_plain = (isinstance(value, fmpq) and value.q == 1) or IMAGINARY_UNIT in result.walk()
+    return (
+        to_latex(result),
+        "=",
+        "" if is_plain else f", which is {'' if terminates else 'about '}${decimal(value, 12 if terminates else 6)}$",
+    )
+
+
+def evaluate(task: Task) -> Solution:
+    return present(task, *givens.expression(task))
+
+
+def simplify(task: Task) -> Solution:
+    return present(task, *givens.expression(task), verb="Simplify")
+
+
+def expand(task: Task) -> Solution:
+    def multiplied_out(value: Any) -> Any:
+        expanded = sympy.expand(value, force=value.has(sympy.log))
+        return sympy.expand_trig(value) if expanded == value else expanded
+
+    return present(task, *givens.expression(task), multiplied_out, "Expand")
+
+
+def factor(task: Task) -> Solution:
+    shown, node = givens.expression(task)
+    if node.kind == "number" and node.text.isdigit() and int(node.text) > 1:
+        powers = sympy.factorint(int(node.text)).items()
+        latex = r" \cdot ".join(f"{prime}^{{{power}}}" if power > 1 else str(prime) for prime, power in sorted(powers))
+        statement = f"${latex}$ is prime." if latex == node.text else f"${node.text} = {latex}$."
+        return Solution(statement, latex, f"Factor {math(node)} into primes", rule="fundamental theorem of arithmetic")
+    if not free_variables(node):
+        raise Misread
+    solution = present(task, shown, node, sympy.factor, "Factor")
+    factored = sympy.factor(Setting([node]).translator().to_sympy(node))
+    if factored.is_Add:
+        return Solution(f"{math(shown)} has no factors with rational coefficients.", solution.result, solution.read_as)
+    return solution

@@ -1,0 +1,67 @@
+"""The HTTP API. Bodies are named as the Python arguments are, and replies are the Python types."""
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, ConfigDict, Field
+
+from mathcite.agent.agent import Agent
+from mathcite.agent.answer import Answer
+from mathcite.errors import MathciteError
+from mathcite.retrievers.hits import Hit
+from mathcite.retrievers.library import MAX_HITS
+from mathcite.retrievers.ranking import SIGNALS
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # a misspelt filter would otherwise be ignored in silence
+    collections: list[str] | None = None
+
+
+class AskRequest(_Body):
+    question: str
+
+
+class SearchRequest(_Body):
+    query: str
+    k: int = Field(10, ge=1, le=MAX_HITS)
+    using: list[str] = list(SIGNALS)
+
+
+class Hits(BaseModel):
+    hits: list[Hit]
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+def _refusal(detail: str) -> JSONResponse:
+    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, 422)
+
+
+def create_api(agent: Agent) -> FastAPI:
+    # FastAPI's own documentation pages load their scripts from a CDN.
+    app = FastAPI(title="mathcite", docs_url=None, redoc_url=None, responses={422: {"model": Problem}})
+
+    @app.exception_handler(MathciteError)
+    def refuse(_: Request, error: MathciteError) -> JSONResponse:
+        return _refusal(str(error))
+
+    @app.exception_handler(RequestValidationError)
+    def refuse_body(_: Request, error: RequestValidationError) -> JSONResponse:
+        return _refusal("; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()))
+
+    @app.post("/v1/ask")
+    def ask(request: AskRequest) -> Answer:
+        return agent.ask(request.question, collections=request.collections)
+
+    @app.post("/v1/search")
+    def search(request: SearchRequest) -> Hits:
+        return Hits(hits=agent.library.search(request.query, request.k, request.using, collections=request.collections))
+
+    @app.get("/health")
+    async def health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    return app

@@ -1,0 +1,107 @@
+"""The command line's arguments. What each verb does is in `commands.py`, which `--help` need not wait for."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from mathcite.errors import MathciteError
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"mathcite: {message} (see `{self.prog} --help`)\n")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="mathcite", description="Checked and cited answers to mathematical questions.")
+    verbs = parser.add_subparsers(dest="verb", required=True, metavar="VERB")
+
+    def verb(name: str, description: str, *, limited: bool = False) -> argparse.ArgumentParser:
+        sub = verbs.add_parser(name, help=description, description=description)
+        sub.add_argument("--library", metavar="DIR", help="the library's folder (default: in your data folder)")
+        sub.add_argument("--json", action="store_true", help="print JSON")
+        if limited:
+            sub.add_argument(
+                "-c", "--collection", action="append", metavar="NAME", help="look only here; may be repeated"
+            )
+        return sub
+
+    add = verb("add", "read files, folders or archives into the library")
+    add.add_argument("paths", nargs="*", metavar="PATH")
+    add.add_argument("-c", "--collection", metavar="NAME", help="default: the folder's name")
+    add.add_argument("--no-vectors", action="store_true", help="index only words and tuples, which is much quicker")
+    add.add_argument("--embedder", metavar="MODEL", help="a sentence-transformers model for the whole library")
+    add.add_argument("--starter", action="store_true", help="add the starter notes")
+    verb("remove", "take files, folders or collections out of the library").add_argument(
+        "targets", nargs="+", metavar="WHAT"
+    )
+    verb("list", "show the collections, or the files of one").add_argument("collection", nargs="?")
+
+    search = verb("search", "find passages", limited=True)
+    search.add_argument("query", nargs="+")
+    search.add_argument("-k", type=int, default=10, help="how many (default: 10)")
+    search.add_argument("--formula", action="store_true", help="the query is one formula")
+
+    ask = verb("ask", "answer a question", limited=True)
+    ask.add_argument("question", nargs="+", help="put it in single quotes, or the shell will take its dollars")
+    ask.add_argument("--model", help="a LangChain chat model, such as ollama:llama3.2, to suggest search words")
+    ask.add_argument("--trace", action="store_true", help="also show the steps taken")
+
+    check = verb("check", "compare two formulas")
+    check.add_argument("a", metavar="A")
+    check.add_argument("b", metavar="B")
+    check.add_argument(
+        "--assume", action="extend", nargs="+", default=[], metavar="FACT", help="such as 'x>0' or 'n integer'"
+    )
+
+    serve = verb("serve", "run the chat page and the HTTP API")
+    serve.add_argument("--host", help="default: 127.0.0.1; any other address needs MATHCITE_TOKEN")
+    serve.add_argument("--port", help="default: 7860")
+
+    evaluate = verb("eval", "score search on a folder with corpus.jsonl, queries.jsonl and qrels.tsv")
+    evaluate.add_argument("folder", metavar="DIR")
+    evaluate.add_argument("--corpus", metavar="FILE", help="if it is not in the folder")
+    for sub in (search, evaluate):
+        sub.add_argument(
+            "--using",
+            default="words,tuples,vectors",
+            type=lambda text: text.split(","),
+            metavar="SIGNALS",
+            help="default: words,tuples,vectors",
+        )
+    return parser
+
+
+def _formulas_protected(arguments: Sequence[str]) -> list[str]:
+    """`-x^2` is a formula, not an option: a space in front tells argparse so."""
+    is_option = [
+        text.startswith("--") or text in ("-h", "-c", "-k") or (text[:2] == "-k" and text[2:].isdigit())
+        for text in arguments
+    ]
+    return [
+        text if option or text[:1] != "-" else " " + text for text, option in zip(arguments, is_option, strict=True)
+    ]
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(_formulas_protected(sys.argv[1:] if arguments is None else arguments))
+    # The hub's client would otherwise print each retry, and report its use.
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        from mathcite.ui.commands import COMMANDS
+
+        status = COMMANDS[options.verb](options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (MathciteError, OSError) as error:
+        print(f"mathcite: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("mathcite: interrupted; run it again to carry on", file=sys.stderr)
+        return 130
+    return status

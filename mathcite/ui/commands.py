@@ -1,0 +1,165 @@
+"""What each verb of the command line calls, and how its result is printed."""
+
+import json
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from mathcite.errors import MathciteError
+from mathcite.settings import Settings
+
+if TYPE_CHECKING:
+    from mathcite.retrievers.hits import Report
+    from mathcite.retrievers.library import Library
+
+_SHOWN_PROBLEMS = 20
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def _open(options: Namespace, folder: str | None = None) -> "Library":
+    from mathcite.retrievers.library import Library
+
+    return Library(options.library or folder, embedder=getattr(options, "embedder", None), progress=True)
+
+
+def _show(options: Namespace, data: object, text: str) -> None:
+    # A document's escape codes must not reach the terminal.
+    print(json.dumps(data, ensure_ascii=False, indent=2, default=asdict) if options.json else _CONTROL.sub("", text))
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _account(report: "Report") -> str:
+    counts = [
+        _count(report.documents, "document"),
+        _count(report.passages, "passage"),
+        _count(report.formulas, "formula"),
+    ]
+    lines = (
+        [f"Added to {report.collection}: {', '.join(counts)}."]
+        if report.documents
+        else [f"Nothing new for {report.collection}."]
+    )
+    for number, noun, fate in (
+        (report.unread_formulas, "formula", "could not be parsed; indexed as tokens"),
+        (report.unchanged_files, "file", "unchanged"),
+        (report.removed_files, "file", "no longer there; removed"),
+        (report.unsupported_files, "file", "skipped: licences, or formats with no reader"),
+    ):
+        lines += [f"  {_count(number, noun)} {fate}"] if number else []
+    return "\n".join(lines)
+
+
+def add(options: Namespace) -> int:
+    from mathcite.retrievers.library import STARTER, STARTER_NOTES
+
+    if not (options.paths or options.starter or options.embedder):
+        raise MathciteError("name a file, folder or archive to add")
+    sources = [(STARTER_NOTES, STARTER)] * options.starter + [(path, options.collection) for path in options.paths]
+    reports, problems = [], []
+    with _open(options) as library:
+        for path, collection in sources:
+            try:
+                reports.append(library.add(path, collection, vectors=not options.no_vectors))
+                problems += map(str, reports[-1].problems)
+            except MathciteError as error:
+                problems.append(str(error))
+    if reports:
+        _show(options, reports[0] if len(sources) == 1 else reports, "\n".join(map(_account, reports)))
+    for problem in list(dict.fromkeys(problems))[:_SHOWN_PROBLEMS]:
+        print(f"mathcite: {_CONTROL.sub('', problem)}", file=sys.stderr)
+    if len(problems) > _SHOWN_PROBLEMS:
+        print(f"mathcite: and {len(problems) - _SHOWN_PROBLEMS:,} more; --json lists them all", file=sys.stderr)
+    return int(bool(problems))
+
+
+def remove(options: Namespace) -> int:
+    with _open(options) as library:
+        documents = sum(map(library.remove, options.targets))
+    _show(options, {"documents": documents}, f"Removed {_count(documents, 'document')}.")
+    return 0
+
+
+def list_holdings(options: Namespace) -> int:
+    with _open(options) as library:
+        holdings = library.holdings(options.collection)
+    lines = [
+        f"{holding.name}: {_count(holding.documents, 'document')}, {_count(holding.passages, 'passage')}"
+        + f" ({holding.without_vectors:,} without vectors)" * bool(holding.without_vectors)
+        for holding in holdings
+    ]
+    key = "collections" if options.collection is None else "files"
+    _show(options, {key: holdings}, "\n".join(lines) or "The library is empty. `mathcite add PATH` fills it.")
+    return 0
+
+
+def search(options: Namespace) -> int:
+    from mathcite.agent.sources import label, place
+
+    query = " ".join(options.query)
+    with _open(options) as library:
+        if options.formula:
+            hits = library.search_formulas(query, options.k, collections=options.collection)
+        else:
+            hits = library.search(query, options.k, options.using, collections=options.collection)
+    entries = [f"{rank}. {label(hit)} ({place(hit)})\n   {hit.snippet}" for rank, hit in enumerate(hits, 1)]
+    _show(options, {"hits": hits}, "\n\n".join(entries) or "Nothing was found.")
+    return 0
+
+
+def ask(options: Namespace) -> int:
+    from mathcite.retrievers.query import read_query
+
+    question = " ".join(options.question).strip()
+    read_query(question)  # an empty question should fail before a first use sets up the library
+    from mathcite.agent.agent import Agent
+
+    with _open(options) as library:
+        answer = Agent(library, options.model or Settings().model).ask(question, collections=options.collection)
+    steps = [f"{step.task}: {step.detail}" for step in answer.trace]
+    _show(options, answer, "\n".join([answer.text, *(["", *steps] if options.trace else [])]))
+    return 0
+
+
+def check(options: Namespace) -> int:
+    from mathcite.tools.compare import compare
+
+    verdict = compare(options.a.strip(), options.b.strip(), options.assume)
+    _show(options, verdict, f"{verdict.relation}: {verdict.reason}")
+    return 0
+
+
+def serve(options: Namespace) -> int:
+    from mathcite.ui.server import listen, run
+
+    settings = Settings()
+    with (
+        listen(options.host or settings.host, options.port or settings.port, settings.token) as listener,
+        _open(options) as library,
+    ):
+        run(library, listener, settings)
+    return 0
+
+
+def evaluate(options: Namespace) -> int:
+    from mathcite.retrievers import evaluation
+
+    judged = evaluation.read_set(Path(options.folder), Path(options.corpus) if options.corpus else None)
+    with TemporaryDirectory() as scratch, _open(options, scratch) as library:
+        result = evaluation.evaluate(library, judged, options.using)
+    lines = [f"queries  {result.queries}", *(f"{name:8} {value:.3f}" for name, value in result.measures.items())]
+    _show(options, result, "\n".join(lines))
+    return 0
+
+
+COMMANDS: dict[str, Callable[[Namespace], int]] = {
+    "add": add, "remove": remove, "list": list_holdings, "search": search, "ask": ask, "check": check, "serve": serve,
+    "eval": evaluate,
+}  # fmt: skip

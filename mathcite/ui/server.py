@@ -1,0 +1,46 @@
+"""One process that serves the chat page and the API."""
+
+import os
+import socket
+import sys
+
+from mathcite.errors import MathciteError
+from mathcite.retrievers.library import Library
+from mathcite.settings import Settings
+from mathcite.ui.guard import Guard, is_loopback
+
+
+def listen(host: str, port: str, token: str | None) -> socket.socket:
+    if not is_loopback(host) and not token:
+        raise MathciteError(f"serving on {host} opens the library to others: set MATHCITE_TOKEN to a secret first")
+    try:
+        return socket.create_server((host, int(port)), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, ValueError, OverflowError) as error:
+        cause = (
+            os.strerror(error.errno).lower()
+            if isinstance(error, OSError) and (error.errno or 0) > 0
+            else "no such address or port"
+        )
+        raise MathciteError(f"can't listen on {host}:{port}: {cause}") from None
+
+
+def run(library: Library, listener: socket.socket, settings: Settings) -> None:
+    os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+    import uvicorn
+
+    from mathcite.agent.agent import Agent
+    from mathcite.tools import worker
+    from mathcite.ui.api import create_api
+    from mathcite.ui.chat import mount_chat
+
+    worker.warm_up()
+    agent = Agent(library, settings.model)
+    library.search("a first search loads the model and the indexes")
+    app = Guard(mount_chat(create_api(agent), agent), settings.token)
+    host, port = listener.getsockname()[:2]
+    print(
+        f"mathcite is at http://{f'[{host}]' if ':' in host else host}:{port} (Ctrl-C stops it)",
+        file=sys.stderr,
+        flush=True,
+    )
+    uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)).run([listener])
