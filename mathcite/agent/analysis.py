@@ -23,8 +23,7 @@ class Findings:
 
 def work_on(question: Question) -> Findings:
     if question.pair is not None:
-        verdict = compare_trees(*question.pair, question.assumptions)
-        return _judged(question, verdict)
+        return _judged(question, compare_trees(*question.pair, question.assumptions))
     verdict = None
     if question.claim is not None and _can_be_checked(question, question.claim):
         verdict = check_claim(question.claim, question.assumptions)
@@ -59,7 +58,7 @@ def _is_general(question: Question, claim: Node) -> bool:
     """Whether it is meant to hold for all values. `a² + b² = c²` and `y = mx + c` relate their letters instead."""
     sides = [set(free_variables(side)) for side in (claim.children if claim.kind == "relation" else ())]
     if not any(sides):
-        return claim.kind != "relation" and not free_variables(claim) or bool(sides)
+        return (claim.kind != "relation" and not free_variables(claim)) or bool(sides)
     if claim.text == "≠":
         return False
     if question.intent == Intent.VERIFY:

@@ -14,6 +14,7 @@ from mathcite.retrievers.words import words_of
 from mathcite.sources.documents import Kind
 from mathcite.sources.passages import lead_in
 from mathcite.tools.entailment import Support
+from mathcite.tools.refuter import Refutation, refutations
 from mathcite.tools.verdict import Relation
 
 _MOST_SOURCES = 3
@@ -27,6 +28,7 @@ class Citation:
     quotation: str
     support: Support | None = None
     is_proof: bool = False
+    errors: tuple[Refutation, ...] = ()  # formulas in the quotation that are false
 
     @property
     def states_it(self) -> bool:
@@ -122,8 +124,12 @@ def _choose(
             found.formula.source if found else hit.formula if hit.signals.formula > 0.15 else None,
             from_start,
         )
-        citations.append(Citation(hit, quotation, found, hit is proof))
+        citations.append(Citation(hit, quotation, found, hit is proof, _errors(hit, quotation)))
     return [citation for citation in citations if citation.quotation]
+
+
+def _errors(hit: Hit, quotation: str) -> tuple[Refutation, ...]:
+    return tuple(refutations(hit.text, among=quotation)) if hit.kind not in (Kind.DEFINITION, Kind.EXERCISE) else ()
 
 
 def _is_about(hit: Hit, keywords: Collection[str]) -> bool:

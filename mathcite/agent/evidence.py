@@ -21,7 +21,8 @@ _THRESHOLD = 0.29
 _STARTER_HANDICAP = 0.3
 _ENTAILED = {Strength.SAME: 0.45, Strength.ALGEBRA: 0.42, Strength.INSTANCE: 0.3, Strength.SIDE: 0.3}
 _BY_KIND = {
-    Kind.THEOREM: 0.12, Kind.ANSWER: 0.12, Kind.PROOF: -0.03, Kind.DEFINITION: -0.03, Kind.TEXT: -0.1, Kind.REMARK: -0.15,
+    Kind.THEOREM: 0.12, Kind.ANSWER: 0.12, Kind.PROOF: -0.03, Kind.DEFINITION: -0.03, Kind.TEXT: -0.1,
+    Kind.REMARK: -0.15,
     Kind.EXERCISE: -0.25, Kind.QUESTION: -0.1,
 }  # fmt: skip
 _ASSERTS_NOTHING = (Kind.EXERCISE, Kind.QUESTION)

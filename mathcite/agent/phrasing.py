@@ -19,7 +19,8 @@ from mathcite.tools.solver.task import Task
 
 F = r"§(\d+)"  # a formula's place in the wording
 FILLER = frozenset(
-    """a an the of and is are what whats find compute calculate evaluate determine work out give get me please pls can could
+    """a an the of and is are what whats find compute calculate evaluate determine work out give get me please
+    pls can could
     would you i need want to know tell help with how do does much following given if let suppose when where that this it
     its value values exact exactly expression expressions function quantity result answer your equal equals hi hey hello
     thanks thank be for possible each then so obtain state""".split()
@@ -75,7 +76,10 @@ _IN_WORDS: list[tuple[str, Callable[..., Node | None]]] = [
     (rf"{F} plus {F}", lambda a, b: build("add", a, b)),
     (rf"{F} minus {F}", lambda a, b: build("add", a, build("negate", b))),
 ]
-_PREFACES = r"(?:if|where) possible|if it exists|(?:if|where) (?:so|it can) do it|show (?:your|the|all) (?:work|steps)|step by step"
+_PREFACES = (
+    r"(?:if|where) possible|if it exists|(?:if|where) (?:so|it can) do it|show "
+    r"(?:your|the|all) (?:work|steps)|step by step"
+)
 
 
 @dataclass
@@ -124,6 +128,9 @@ def read_wording(question: str) -> Wording | None:
     )
     wording, parts, at = Wording("", []), [], 0
     for span in find_formulas(question, lone=True):
+        # Before a typed formula, "a" may be a factor, and to drop it as an article would change the answer.
+        if span.start == span.outer_start and re.search(r"(?<!\S)a $", question[at : span.start]):
+            span = span._replace(source="a " + span.source, outer_start=span.start - 2)
         tree = parse(span.source).opt
         if tree is None:
             return None

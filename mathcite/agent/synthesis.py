@@ -54,6 +54,9 @@ def _checks(question: Question, findings: Findings, citations: Sequence[Citation
         detail = f"Checked {solution.check}." if solution.check else "Computed, with no second route to check it by."
         checks.append(Check(solution.result, Outcome.CONFIRMED if solution.check else Outcome.UNCHECKED, detail))
     for number, citation in enumerate(citations, 1):
+        checks += [
+            Check(to_latex(e.claim), Outcome.REFUTED, f"In [{number}]. {e.verdict.reason}") for e in citation.errors
+        ]
         if citation.states_it:
             checks.append(Check(subject, Outcome.CITED, _entailment(number, citation)))
     return checks
@@ -105,14 +108,14 @@ def read_as(question: Question, findings: Findings) -> str:
     return f"A search for {sought}" + (f" with {', '.join([*formulas, *words])}." if words or formulas else ".")
 
 
-def _conclusion(question: Question, findings: Findings) -> list[str]:
+def _conclusion(question: Question, findings: Findings, is_cited: bool) -> list[str]:
     """What was computed or decided, if anything was."""
     if solution := findings.solution:
         steps = "\n".join(f"{number}. {step}" for number, step in enumerate(solution.steps, 1))
         check = f"Checked {solution.check}." if solution.check else "No second method was at hand to check this."
         return list(filter(None, (solution.statement, steps, solution.result and check)))
     sentence = _verdict_sentence(question, findings.verdict) if findings.verdict else ""
-    if sentence and findings.if_positive:
+    if sentence and findings.if_positive and not is_cited:
         sentence += " It is true of positive numbers."
     elif sentence and findings.correction and findings.correction.result:
         sentence += f" In fact {findings.correction.statement}"
@@ -128,8 +131,15 @@ def _quotations(citations: Sequence[Citation], follow_a_conclusion: bool, refute
             lead = f"**{title[:1].upper()}{title[1:]}.**"
         else:
             lead = "**Proof.**" if citation.is_proof else f"From *{title}*:"
-        quoted = [f"{lead} {as_text(citation.quotation)} [{number}]"]
-        if number == stating:
+        text = as_text(citation.quotation)
+        # After a display, the mark would stand on a line of its own.
+        quoted = [f"{lead} [{number}] {text}" if text.endswith("$$") else f"{lead} {text} [{number}]"]
+        quoted += [
+            f"**[{number}] is wrong** that {math(error.claim)}. {error.verdict.reason}" for error in citation.errors
+        ]
+        if number == stating and (
+            follow_a_conclusion or number > 1 or (citation.support and citation.support.in_words())
+        ):
             quoted.insert(0 if follow_a_conclusion else 1, _entailment(number, citation, refuted))
         paragraphs += quoted
     return paragraphs
@@ -154,7 +164,7 @@ def _caveat(question: Question, findings: Findings, citations: Sequence[Citation
 
 
 def write(question: Question, findings: Findings, citations: Sequence[Citation], library_is_empty: bool) -> Answer:
-    verdict, conclusion = findings.verdict, _conclusion(question, findings)
+    verdict, conclusion = findings.verdict, _conclusion(question, findings, bool(citations))
     is_true = verdict is not None and verdict.relation == Relation.EQUIVALENT
     opening = conclusion or list(filter(None, [_caveat(question, findings, citations)]))
     paragraphs = [*opening, *_quotations(citations, bool(conclusion), bool(verdict and verdict.counterexample))]

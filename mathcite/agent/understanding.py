@@ -51,17 +51,20 @@ _PAIRS = [
     (Intent.IMPLY, rf"if {F} (?:then )?(?:is|does it follow that|must|is it true that) {F}"),
 ]
 _WHY = re.compile(
-    r"\b(?:why|prove|proof|proving|show that|do (?:you|i|we) show|deriv(?:e|ed|ation)|justif\w+|comes? from|how come|factor from)\b",
+    r"\b(?:why|prove|proof|proving|show that|do (?:you|i|we) show|deriv(?:e|ed"
+    r"|ation)|justif\w+|comes? from|how come|factor from)\b",
     re.I,
 )
 _VERIFY = re.compile(r"(?:is|are|does|do|check|verify|true or false)\b|.*\b(?:true|correct|right)$")
 _DEFINE = re.compile(
-    r"\W*(?:what(?: is|'s|’s|s| are) (?:meant by |the (?:definition|meaning) of )?|define |definition of |explain |what does )"
+    r"\W*(?:what(?: is|'s|’s|s| are) (?:meant by |the (?:definition|meaning) "
+    r"of )?|define |definition of |explain |what does )"
     r"(?:an? |the )?(?P<term>[^?]{1,60}?)(?: mean)?\W*",
     re.I,
 )
 _ABOUT_A_CLAIM = FILLER | set(
-    "why prove proof show check verify true false or correct right really always hold holds identity inequality formula come comes from "
+    "why prove proof show check verify true false or correct right really always hold "
+    "holds identity inequality formula come comes from "
     "explain all every any real number numbers whether valid in general we have".split()
 )
 _STATEMENTS = ("relation", "chain", "modulo")

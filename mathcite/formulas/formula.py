@@ -15,7 +15,7 @@ from mathcite.formulas.reading.layout import layout_tree, to_mathml
 from mathcite.formulas.reading.macros import DEFINERS, Macros
 from mathcite.formulas.reading.tidy import tidy
 from mathcite.formulas.reading.unicode import spell_out
-from mathcite.formulas.tree import Node
+from mathcite.formulas.tree import MAX_DEPTH, Node
 
 if TYPE_CHECKING:
     import sympy
@@ -61,6 +61,8 @@ def parse(text: str, *, tex: bool = False) -> Formula:
     if stray := _NOT_TEXT.search(text):
         raise FormulaError("this character is not text", text, stray.start())
     if tex:
+        if text.count("{") > MAX_DEPTH:
+            check_braces(text)
         return _lay_out(_clean(spell_out(text)))
     try:
         return _parse_typed(text)

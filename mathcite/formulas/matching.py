@@ -62,9 +62,7 @@ class _Matcher:
         elif pattern.kind == "apply" and {_plain(pattern.children[0]), _plain(target.children[0])} & _FIXED_HEADS:
             if _plain(pattern.children[0]) == _plain(target.children[0]):
                 yield from self._in_order(pattern.children[1:], target.children[1:], known)
-        elif is_commutative(pattern):
-            yield from self._in_any_order(pattern.children, target.children, known)
-        elif pattern.kind == "multiply" and DOTS not in pattern.children and _at_most_one_ordered(pattern, target):
+        elif is_commutative(pattern) or _are_unordered_products(pattern, target):
             yield from self._in_any_order(pattern.children, target.children, known)
         else:
             yield from self._in_order(pattern.children, target.children, known)
@@ -104,6 +102,8 @@ def _same_label(pattern: Node, target: Node) -> bool:
     return pattern.text == target.text or {pattern.text, target.text} in ({"ln", "log"}, {"d", "∂"})
 
 
-def _at_most_one_ordered(*products: Node) -> bool:
-    """Whether order doesn't matter: in each, at most one factor might be a matrix."""
-    return all(sum(not is_number(factor, False) for factor in product.children) <= 1 for product in products)
+def _are_unordered_products(*nodes: Node) -> bool:
+    """Order doesn't matter if, in each, at most one factor might be a matrix."""
+    if nodes[0].kind != "multiply" or DOTS in nodes[0].children:
+        return False
+    return all(sum(not is_number(factor, False) for factor in node.children) <= 1 for node in nodes)

@@ -82,6 +82,8 @@ def _product(_: Node, *factors: Node) -> str:
 
 
 def _function(node: Node, *arguments: Node) -> str:
+    if node.text == "abs" and (inner := to_latex(arguments[0])).count("|"):  # bare bars inside bars are ambiguous
+        return rf"\left|({inner})\right|" if arguments[0].text == "abs" else rf"\left|{inner}\right|"
     if node.text in _FENCES:
         return _fence(_FENCES[node.text][0], " " + _commas(arguments), _FENCES[node.text][1]).replace("| ", "|", 1)
     if node.text in _POSTFIXES:

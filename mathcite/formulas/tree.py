@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 MAX_DEPTH = 50
+CALCULUS = ("iterated", "integral", "limit", "derivative")
 
 
 class Node(NamedTuple):

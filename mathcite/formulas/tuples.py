@@ -1,5 +1,6 @@
 """The terms under which a formula is indexed and searched for."""
 
+import itertools
 import unicodedata
 from contextlib import suppress
 from functools import lru_cache
@@ -36,13 +37,13 @@ def document_tuples(latex: str) -> Tuples:
     with suppress(FormulaError):
         return tuples(parse(latex, tex=True))
     tokens = [token for token in tokenize(latex[:MAX_LENGTH]) if not token.isspace() and token not in ("{", "}", "\\ ")]
-    return Tuples((*tokens, *(f"{a}|{b}|n" for a, b in zip(tokens, tokens[1:], strict=False))), (), False)
+    return Tuples((*tokens, *(f"{a}|{b}|n" for a, b in itertools.pairwise(tokens))), (), False)
 
 
 def _label(item: Node) -> str:
     if item.kind == "letter":
         return unicodedata.normalize("NFKC", item.text)  # the font is not the symbol
-    return item.text.replace(" ", "_") or f"<{item.kind}>"
+    return "_".join(item.text.split()) or f"<{item.kind}>"
 
 
 def _branches(item: Node) -> tuple[Node, list[tuple[str, Node]]]:

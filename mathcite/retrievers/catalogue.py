@@ -17,7 +17,8 @@ from mathcite.retrievers.hits import Holding
 from mathcite.sources.documents import Document, Passage
 
 FORMAT = 1
-# Passage and formula ids only ever grow, so an index records the last that it has, and `removed` lists what it must drop.
+# Passage and formula ids only ever grow, so an index records the last that it has, and `removed` lists what
+# it must drop.
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);

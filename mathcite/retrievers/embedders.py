@@ -50,7 +50,8 @@ class OnnxEmbedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         means: Vectors = np.stack(on_every_core(lambda text: self.token_vectors(text).mean(axis=0), texts))
-        return means / np.linalg.norm(means, axis=1, keepdims=True)
+        means /= np.linalg.norm(means, axis=1, keepdims=True)
+        return means
 
     def token_vectors(self, text: str) -> Vectors:
         # Never in a batch: int8 scales are taken over the batch, so a vector would depend on its neighbours.

@@ -112,7 +112,8 @@ class Library:
         self._indexes.update_store(catalogue, self._progress)
 
     def add(self, path: str | os.PathLike[str], collection: str | None = None, vectors: bool = True) -> Report:
-        """Read a file, a folder or an archive. Unchanged files are skipped, changed ones replaced, deleted ones dropped.
+        """Read a file, a folder or an archive. Unchanged files are skipped, changed ones replaced, deleted ones
+        dropped.
 
         New files join `collection`, by default the folder's name. Files that can't be read are in `Report.problems`.
         """

@@ -47,7 +47,10 @@ class TupleIndex:
 
     @contextmanager
     def writing(self, after: int, removed: Sequence[int]) -> Iterator[Callable[[int, str, Fields], None]]:
-        """One commit. Ids past `after` are deleted first, so that a write which was cut short can simply be repeated."""
+        """One commit.
+
+        Ids past `after` are deleted first, so that a write which was cut short can simply be repeated.
+        """
         writer = self._open().writer(num_threads=1)
 
         def add(number: int, collection: str, fields: Fields) -> None:

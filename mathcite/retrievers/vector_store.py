@@ -13,7 +13,10 @@ _BATCH = 5000  # Chroma refuses more than 5,461
 
 
 class VectorStore:
-    """Not safe for two processes at once: the library holds a lock around each use, and closes it after others write."""
+    """Not safe for two processes at once.
+
+    The library holds a lock around each use, and closes it after others write.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -33,7 +36,7 @@ class VectorStore:
         if self._client is None:
             import chromadb
 
-            self._client = chromadb.PersistentClient(self.folder, chromadb.Settings(anonymized_telemetry=False))
+            self._client = chromadb.PersistentClient(self.folder, chromadb.config.Settings(anonymized_telemetry=False))
         if name not in self._collections:
             self._collections[name] = self._client.get_or_create_collection(
                 "c" + hashlib.sha256(name.encode()).hexdigest()[:32],  # Chroma allows few characters in a name

@@ -60,7 +60,8 @@ def _ranges(section: Passage, limit: int) -> Iterator[tuple[int, int, Kind, str]
                 yield start, end, kind, name
             start, kind, name = -1, lead[0], lead[1] or (name if lead[0] == Kind.PROOF else "")
         for begin, stop in _pieces(text, masked, *paragraph.span(), limit):
-            # A display belongs to the words that lead up to it, and a last few words to the rest: both stretch a passage.
+            # A display belongs to the words that lead up to it, and a last few words to the rest: both
+            # stretch a passage.
             leads_on = masked[begin] == "$" and text[end - 1 : end] != "." and end - start < limit
             is_tail = len(text) - begin < limit // 5
             if start >= 0 and stop - start > limit and not (leads_on or is_tail):

@@ -5,36 +5,24 @@ one of its formulas matches it side by side, under a substitution that can be sh
 """
 
 import itertools
-import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections import Counter
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
-from mathcite.errors import FormulaError
 from mathcite.formulas.canonical import canonical
 from mathcite.formulas.computing.algebra import atoms, constant_ratio, equal_by_algebra
 from mathcite.formulas.finding.delimited import Span, delimited
-from mathcite.formulas.formula import parse
 from mathcite.formulas.matching import Substitution, matches, names_in
 from mathcite.formulas.notation import interpreted
 from mathcite.formulas.printing import to_latex
 from mathcite.formulas.symbols import MIRRORED, SYMMETRIC
-from mathcite.formulas.tree import BLANK, TWO, Node, build, function, relation
+from mathcite.formulas.tree import BLANK, CALCULUS, TWO, Node, build, function
+from mathcite.tools.assertions import assertions, is_asserted, meaning
 from mathcite.tools.assumptions import Assumptions
 from mathcite.tools.side_conditions import unmet_or_open
 
 _MIN_CLAIM, _MIN_SIDE, _MIN_GENERAL = 7, 5, 10  # in nodes: anything smaller, such as x > 0, turns up everywhere
-# What comes just before a formula that the passage mentions without asserting it.
-_NOT_ASSERTED = re.compile(
-    r"(?:\b(?:suppos\w+|assum\w+|if|whether|unless|let|solve|equation)\b(?:(?!\bthen\b)[^,.;:]){0,40}[:,]?"
-    r"|\b(?:not|never|false|wrong|mistake|fallacy|incorrect\w*|erroneous\w*|tempting|fails?)\b(?:(?!\bbut\b)[^.;]){0,80}|n[’']t\b[^.;]{0,80})\s*$",
-    re.IGNORECASE,
-)
-_DENIED = re.compile(
-    r"[\s,]*(?:which )?(?:is|are|would be) (?:\w+ )?(?:false|wrong|incorrect|not|a (?:common )?(?:mistake|error))|[\s,]*(?:fails|does ?n[o’']t hold|need not)"
-)
 
 
 class Strength(IntEnum):
@@ -62,29 +50,6 @@ class Support:
         parts += ["after a little algebra"] if self.strength == Strength.ALGEBRA else []
         parts += ["provided that " + " and ".join(f"${c}$" for c in self.conditions)] if self.conditions else []
         return ", ".join(parts)
-
-
-def assertions(tree: Node) -> Iterator[Node]:
-    """The two-sided statements that a formula makes. `a = b ≤ c` makes three."""
-    if tree.kind == "relation":
-        yield tree
-    elif tree.kind == "chain":
-        links = tree.children[:12]
-        for start, end in itertools.combinations(range(len(links) + 1), 2):
-            signs = {link.text for link in links[start:end]} - {"=", "≔"}
-            if len(signs) <= 1 and (end == start + 1 or "≠" not in signs):
-                sign = next(iter(signs), "=")
-            elif signs in ({"<", "≤"}, {">", "≥"}):
-                sign = min(signs)
-            else:
-                continue
-            yield relation(sign, links[start].children[0], links[end - 1].children[1])
-    elif tree.kind == "list" or (tree.kind, tree.text) == ("logic", "and"):
-        yield from itertools.chain.from_iterable(map(assertions, tree.children))
-    elif (tree.kind, tree.text) == ("logic", "if") or (tree.kind, tree.text) == ("quantifier", "∀"):
-        yield from assertions(tree.children[tree.kind == "quantifier"])
-    elif tree.kind == "modulo" and tree.children[0].kind == "relation":
-        yield relation("≡", *(Node("operation", "mod", (side, tree.children[1])) for side in tree.children[0].children))
 
 
 def _oriented(statement: Node) -> tuple[str, Node, Node]:
@@ -128,12 +93,10 @@ def _without_norms(node: Node) -> Node:
 
 @lru_cache(maxsize=4096)
 def _stated(latex: str) -> tuple[tuple[str, Node, Node], ...]:
-    with suppress(FormulaError):
-        if tree := parse(latex, tex=True).opt:
-            return tuple(
-                _oriented(statement) for statement in assertions(interpreted(tree)) if BLANK not in statement.children
-            )
-    return ()
+    tree = meaning(latex)
+    return tuple(
+        _oriented(statement) for statement in (assertions(tree) if tree else ()) if BLANK not in statement.children
+    )
 
 
 def _match(stated: tuple[str, Node, Node], claim: Node) -> tuple[Strength, Substitution] | None:
@@ -149,23 +112,32 @@ def _match(stated: tuple[str, Node, Node], claim: Node) -> tuple[Strength, Subst
     for order in orders:
         for substitution in matches(build("tuple", *order), goal):
             return Strength.SAME, substitution
-    for order, anchor in itertools.product(orders, (0, 1)):
-        # One side must match as it stands, and be the one with all the letters: a shared `= 1` is no match.
-        if wanted[anchor].size >= _MIN_SIDE and names_in(order[anchor]) >= names_in(order[1 - anchor]):
-            for substitution in itertools.islice(matches(order[anchor], wanted[anchor]), 24):
-                other = order[1 - anchor].substitute(substitution)
-                if (
-                    equal_by_algebra(other, wanted[1 - anchor], False)
-                    and canonical(other, False) != wanted[anchor] != wanted[1 - anchor]
-                ):
-                    return Strength.ALGEBRA, substitution
-    if substitution := _rearrangement(sign, sides, wanted):
+    if substitution := _one_side(orders, wanted, instances=False) or _rearrangement(sign, sides, wanted):
         return Strength.ALGEBRA, substitution
-    if sum(side.size for side in sides) >= _MIN_GENERAL and names_in(sides[0]) & names_in(sides[1]):
+    # A letter that comes just once is being defined, as in `a² + b² = c²`: it can't stand for anything at all.
+    uses = Counter(part for side in sides for part in side.walk())
+    if uses.total() >= _MIN_GENERAL and all(uses[name] > 1 for side in sides for name in names_in(side)):
         for order in orders:
             for substitution in matches(build("tuple", *order), goal, instances=True):
                 return Strength.INSTANCE, substitution
+        if substitution := _one_side(orders, wanted, instances=True):
+            return Strength.INSTANCE, substitution
     return None
+
+
+def _one_side(orders: list[list[Node]], wanted: list[Node], instances: bool) -> Substitution:
+    """One side matches as it stands, and the other after algebra. The first has all the letters: `= 1` is no match."""
+    for order, anchor in itertools.product(orders, (0, 1)):
+        if order[anchor].size < _MIN_SIDE or not names_in(order[anchor]) >= names_in(order[1 - anchor]):
+            continue
+        if instances and any(part.kind in CALCULUS for part in order[1 - anchor].walk()):
+            continue  # that side says which letters must stay constant
+        for substitution in itertools.islice(matches(order[anchor], wanted[anchor], instances), 24):
+            other = order[1 - anchor].substitute(substitution)
+            is_simple = all(value.size <= 3 for value in substitution.values())
+            if is_simple and wanted[0] != wanted[1] and equal_by_algebra(other, wanted[1 - anchor], False):
+                return substitution
+    return {}
 
 
 def _rearrangement(sign: str, sides: list[Node], wanted: list[Node]) -> Substitution:
@@ -182,44 +154,28 @@ def _rearrangement(sign: str, sides: list[Node], wanted: list[Node]) -> Substitu
     return {}
 
 
+def _is_trivial(claim: Node) -> bool:
+    if claim.size >= _MIN_CLAIM:
+        return False
+    plain = ("variable", "number", "relation", "add", "multiply", "index", "power", "negate", "apply")
+    return claim.kind != "relation" or claim.size < _MIN_SIDE or all(part.kind in plain for part in claim.walk())
+
+
 def support(claim: Node, passage: str, assumptions: Assumptions | None = None) -> Support | None:
     """The passage's best support for a statement, or, for an expression, an equation that has it as one side."""
-    claim = interpreted(claim)
-    if claim.kind == "modulo":
-        claim = next(assertions(claim), claim)
-    if claim.size < _MIN_CLAIM and (
-        claim.kind != "relation"
-        or claim.size < _MIN_SIDE
-        or all(
-            part.kind in ("variable", "number", "relation", "add", "multiply", "index", "power", "negate", "apply")
-            for part in claim.walk()
-        )
-    ):
-        return None
+    claim = interpreted(next(assertions(claim), claim) if claim.kind == "modulo" else claim)
     best: Support | None = None
-    for span in delimited(passage):
-        before, after = (
-            passage[max(0, span.outer_start - 140) : span.outer_start],
-            passage[span.outer_end : span.outer_end + 60],
-        )
+    for span in () if _is_trivial(claim) else delimited(passage):
         for stated in _stated(span.source):
             found = _match(stated, claim)
-            if (
-                not found
-                or (best and best.strength >= found[0])
-                or _NOT_ASSERTED.search(before)
-                or _DENIED.match(after)
-            ):
+            if not found or (best and best.strength >= found[0]) or not is_asserted(passage, span):
                 continue
             strength, substitution = found
             needed = unmet_or_open(passage, span, substitution, assumptions or Assumptions())
             if needed is not None:
+                free = names_in(stated[1]) | names_in(stated[2])
                 changed = tuple(
-                    (to_latex(a), to_latex(b)) for a, b in substitution.items() if a != b and a in _free(stated)
+                    (to_latex(a), to_latex(b)) for a, b in sorted(substitution.items()) if a != b and a in free
                 )
                 best = Support(strength, span, changed, needed)
     return best
-
-
-def _free(stated: tuple[str, Node, Node]) -> set[Node]:
-    return names_in(stated[1]) | names_in(stated[2])

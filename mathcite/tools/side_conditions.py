@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
-from mathcite.errors import FormulaError
 from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.finding.delimited import Span, delimited
 from mathcite.formulas.finding.prose import sentences
-from mathcite.formulas.formula import parse
 from mathcite.formulas.matching import Substitution, names_in
 from mathcite.formulas.printing import to_latex
 from mathcite.formulas.symbols import ORDERS
 from mathcite.formulas.tree import Node, relation
+from mathcite.tools.assertions import meaning
 from mathcite.tools.assumptions import Assumptions
 from mathcite.tools.compare import check_claim
 from mathcite.tools.verdict import Relation
@@ -29,13 +27,7 @@ _TYPED_AFTER = re.compile(_NAMES + r"\s+(?:be|is|are)\s+(?:an?\s+|any\s+)?" + _K
 _SECONDS = 0.5
 
 
-def _tree(latex: str) -> Node | None:
-    with suppress(FormulaError):
-        return parse(latex, tex=True).opt
-    return None
-
-
-def _scope(passage: str, formula: Span) -> str:
+def scope_of(passage: str, formula: Span) -> str:
     """The formula's sentence, up to any other case that it goes on to, after the earlier ones that set things up."""
     parts = []
     for start, end in sentences(passage):
@@ -56,9 +48,9 @@ def _conditions(tree: Node) -> Iterator[Node]:
 
 
 def stated_conditions(passage: str, formula: Span) -> Assumptions:
-    scope, stated = _scope(passage, formula), Assumptions()
-    trees = [_tree(span.source) for span in delimited(scope) if _INTRODUCES.search(scope[: span.outer_start])]
-    own = _tree(formula.source)
+    scope, stated = scope_of(passage, formula), Assumptions()
+    trees = [meaning(span.source) for span in delimited(scope) if _INTRODUCES.search(scope[: span.outer_start])]
+    own = meaning(formula.source)
     if own is not None and (own.kind == "list" or own.text in ("if", "∀")):
         trees += [part for part in own.children if part.size < own.size / 2]
     for condition in (condition for tree in trees if tree for condition in _conditions(tree)):
@@ -68,7 +60,7 @@ def stated_conditions(passage: str, formula: Span) -> Assumptions:
         letters = [
             part
             for span in delimited(names)
-            if (tree := _tree(span.source))
+            if (tree := meaning(span.source))
             for part in tree.walk()
             if part.kind == "variable"
         ]

@@ -78,8 +78,13 @@ class _Worker:
 
 _idle: list[_Worker] = []
 _places = threading.BoundedSemaphore(min(os.cpu_count() or 1, 8))
-atexit.register(lambda: [worker.stop() for worker in _idle])
 os.register_at_fork(after_in_child=_idle.clear)
+
+
+@atexit.register
+def _stop_all() -> None:
+    for worker in _idle:
+        worker.stop()
 
 
 def warm_up() -> None:

@@ -63,7 +63,8 @@ def add(options: Namespace) -> int:
     if not (options.paths or options.starter or options.embedder):
         raise MathciteError("name a file, folder or archive to add")
     sources = [(STARTER_NOTES, STARTER)] * options.starter + [(path, options.collection) for path in options.paths]
-    reports, problems = [], []
+    reports: list[Report] = []
+    problems: list[str] = []
     with _open(options) as library:
         for path, collection in sources:
             try:

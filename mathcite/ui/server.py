@@ -16,11 +16,8 @@ def listen(host: str, port: str, token: str | None) -> socket.socket:
     try:
         return socket.create_server((host, int(port)), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, ValueError, OverflowError) as error:
-        cause = (
-            os.strerror(error.errno).lower()
-            if isinstance(error, OSError) and (error.errno or 0) > 0
-            else "no such address or port"
-        )
+        number = getattr(error, "errno", None) or 0
+        cause = os.strerror(number).lower() if number > 0 else "no such address or port"
         raise MathciteError(f"can't listen on {host}:{port}: {cause}") from None
 
 

@@ -42,7 +42,7 @@ def atoms(node: Node) -> list[Node]:
     return [] if node.kind == "number" else [node]
 
 
-def _has_one_value(atom: Node) -> bool:
+def has_one_value(atom: Node) -> bool:
     for part in atom.walk():
         indefinite = part.kind == "integral" and part.children[2] == BLANK
         landau = part.kind == "apply" and part.children[0].text in ("O", "o", "Θ", "Ω", "𝒪")
@@ -58,7 +58,7 @@ class Algebra:
         self._keys = {atom: canonical(atom, capitals_commute) for tree in trees for atom in atoms(tree)}
         self.atoms = sorted(set(self._keys.values()))
         if len(self.atoms) > _MAX_ATOMS or not all(
-            _has_one_value(a) and is_number(a, capitals_commute) for a in self.atoms
+            has_one_value(a) and is_number(a, capitals_commute) for a in self.atoms
         ):
             raise Unsupported("this kind of quantity")
         self._ring = fmpq_mpoly_ctx.get(("t", max(1, len(self.atoms))), "lex")

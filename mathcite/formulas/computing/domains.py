@@ -3,10 +3,11 @@
 from flint import fmpq
 
 from mathcite.formulas.computing.values import Evaluator, Uncertain, Undefined, Unsupported
-from mathcite.formulas.tree import BLANK, ONE, PI, ZERO, E, Node, build, function, relation
+from mathcite.formulas.tree import BLANK, CALCULUS, ONE, PI, ZERO, E, Node, build, function, relation
 
 _TOTAL = frozenset(
-    "sin cos sinh cosh tanh sech exp erf erfc arctan arccot arcsinh abs sgn floor ceil max min degrees Re Im conjugate".split()
+    "sin cos sinh cosh tanh sech exp erf erfc arctan arccot arcsinh abs "
+    "sgn floor ceil max min degrees Re Im conjugate".split()
 )
 _TOTAL_KINDS = frozenset("number variable constant add negate multiply".split())
 
@@ -31,13 +32,14 @@ def domain(node: Node, is_complex: bool = False) -> list[Node]:
     if node.kind in ("index", "accent", "apply"):
         return []
     if node.kind == "cases":
-        branches, earlier = [], []
+        branches: list[Node] = []
+        earlier: list[Node] = []
         for value, condition in (case.children for case in node.children):
             own = [] if condition == BLANK else [condition]
             branches.append(Node("logic", "and", (*earlier, *own, *domain(value, is_complex))))
             earlier += [Node("logic", "not", (part,)) for part in own]
         return [Node("logic", "or", tuple(branches))]
-    if node.kind in ("iterated", "integral", "limit", "derivative"):
+    if node.kind in CALCULUS:
         return [build("defined", node)]
     inner = [condition for child in node.children for condition in domain(child, is_complex)]
     return list(dict.fromkeys(inner + _own(node, is_complex)))

@@ -4,13 +4,14 @@ import math
 import operator
 from collections.abc import Callable, Mapping
 from functools import reduce
+from typing import TypeAlias
 
 from flint import acb, arb, fmpq, fmpz
 
 from mathcite.formulas.tree import BLANK, INFINITY, Node
 from mathcite.formulas.variables import bound_by, is_number
 
-Value = fmpq | acb
+Value: TypeAlias = fmpq | acb
 _MAX_EXACT_BITS = 400_000
 _MAX_TERMS = 20_000
 _MAX_FACTORIAL = 20_000
@@ -58,7 +59,8 @@ def _reciprocal(name: str) -> Callable[[acb], acb]:
 
 
 _ANALYTIC: dict[str, Callable[[acb], acb]] = {
-    **{name: getattr(acb, name) for name in "sin cos tan cot sec csc sinh cosh tanh coth sech csch exp erf erfc".split()},
+    **{name: getattr(acb,
+    name) for name in "sin cos tan cot sec csc sinh cosh tanh coth sech csch exp erf erfc".split()},
     **{"arc" + name: getattr(acb, "a" + name) for name in "sin cos tan sinh cosh tanh".split()},
     "arcsec": _reciprocal("acos"), "arccsc": _reciprocal("asin"), "arccoth": _reciprocal("atanh"),
     "arcsech": _reciprocal("acosh"), "arccsch": _reciprocal("asinh"), "arccot": _reciprocal("atan"),
@@ -310,7 +312,7 @@ def unknowns(node: Node) -> list[Node]:
         return [node]
     bound = bound_by(node)
     found = [name for child in node.children[:2] for name in unknowns(child)]
-    if any(name != bound and bound in name.walk() for name in found):
+    if bound and any(name != bound and bound in name.walk() for name in found):
         raise Unsupported("a sequence that is given only by name")
     found = [name for name in found if name != bound] + [
         name for child in node.children[2:] for name in unknowns(child)

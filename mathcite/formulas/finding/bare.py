@@ -1,5 +1,6 @@
 """Formulas typed into a sentence with no delimiters."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from enum import IntEnum
@@ -14,7 +15,8 @@ _ENGLISH = frozenset(
     "am an as at be by do go he hi id if in is it me my no of oh ok on or so to up us we vs eg ie im pls plz thx "
     "add all and any are ask big but can did due end far few fix for get got had has her hey him his how its ive law "
     "let lie low map may new non nor not now odd off old one our out own per put ran row run say see set she six "
-    "sum ten the too top try two use via was way who why yes yet you th nd rd st etc iff pre sub co re wrt ode ivp lhs rhs eq eqn fn".split()
+    "sum ten the too top try two use via was way who why yes yet you th nd rd st "
+    "etc iff pre sub co re wrt ode ivp lhs rhs eq eqn fn".split()
 )
 _OPERATOR = "-+−–*×·⋅/÷=<>≤≥≠≈≡≅~∼^∈∉⊂⊆∪∩∘→⇒⇔±"
 _SIGN = re.compile(
@@ -26,7 +28,7 @@ _INTERVAL = re.compile(r"[\[(]-?\w+, ?-?[\w∞]+[\])]")
 _CONSTANTS = frozenset({*GREEK, "inf", "infinity", "infty", "oo", "xy"})
 _CHUNK = re.compile(r"\S+")
 _NOT_MATH = re.compile(
-    r"://|www\.|@|[$`€£]|^\d+([-/])\d+\1\d{2,4}$|^\(?[a-z]\)$|^\w\.\w\.?$|^\d{4}[-–]\d{2,4}$|^-{2,}$|\*\*$|^\*"
+    r"://|www\.|@|[$`€£]|^\d+([-/])\d+\1\d{2,4}$|^\(?[a-z]\)$|^[a-zA-Z]\.[a-zA-Z]\.?$|^\d{4}[-–]\d{2,4}$|^-{2,}$|\*\*$|^\*"
 )
 
 
@@ -114,7 +116,12 @@ def bare(prose: str, lone: bool = False) -> Iterator[Span]:
                 in_text = (
                     following.kind == _Kind.WORD and depth > 0 and "\\" not in prose[chunks[at].start : following.start]
                 )
-                if in_text or not (enclosed or beside_operator or _joins(last, following)):
+                if (
+                    in_text
+                    or "$" in following.text
+                    or "`" in following.text
+                    or not (enclosed or beside_operator or _joins(last, following))
+                ):
                     break
                 depth, end = depth + _depth(following.text), end + 1
             yield from _span(prose, chunks[at:end], lone)
@@ -128,7 +135,7 @@ def _span(prose: str, run: list[_Chunk], lone: bool) -> Iterator[Span]:
         run = run[1:]
     applied = any(
         chunk.text in _OPERATORS_BY_NAME and (len(after.text) == 1 or not after.text.isalpha() or after.text in GREEK)
-        for chunk, after in zip(run, run[1:], strict=False)
+        for chunk, after in itertools.pairwise(run)
     )
     start, end = (run[0].start, run[-1].start + len(run[-1].text)) if run else (0, 0)
     operated = any(chunk.kind >= _Kind.OPERATOR for chunk in run[1:]) or (run and run[0].kind == _Kind.FORMULA)

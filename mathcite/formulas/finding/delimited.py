@@ -8,7 +8,10 @@ from mathcite.formulas.reading.typed import MATH_WORDS
 
 _DISPLAYS = "equation|align|alignat|flalign|eqnarray|gather|multline|displaymath|math"
 _TABLES = "[pbvBV]?matrix|cases|array|aligned|split"
-_OPENER = rf"\$\$?|\\[(\[]|\\begin\s*\{{(?P<display>(?:{_DISPLAYS})\*?)\}}(?:\{{\d+\}})?|\\begin\{{(?P<table>{_TABLES})\}}|\\."
+_OPENER = (
+    rf"\$\$?|\\[(\[]|\\begin\s*\{{(?P<display>(?:{_DISPLAYS})\*?)\}}(?:\{{\d+\}})?"
+    rf"|\\begin\{{(?P<table>{_TABLES})\}}|\\."
+)
 _IN_TEX = re.compile(_OPENER, re.DOTALL)
 _IN_MARKDOWN = re.compile(r"(?<!`)(?P<code>`++)|" + _OPENER, re.DOTALL)
 _TO_DOLLAR = re.compile(r"(?:[^$\\]++|\\.)*+\$", re.DOTALL)

@@ -30,7 +30,7 @@ def operator_tree(layout: Node) -> Node | None:
 
 def _settle_constants(tree: Node) -> Node:
     """`i` and `e` are variables in a formula that counts with them."""
-    counted = set()
+    counted: set[Node] = set()
     for node in tree.walk():
         if node.kind == "index":
             counted.update(part for part in node.children[1].walk() if part == IMAGINARY_UNIT)

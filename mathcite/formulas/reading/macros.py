@@ -46,7 +46,10 @@ class Macros:
                 self._define(token, stream)
 
     def expand(self, latex: str) -> str:
-        """The text with its definitions learned and removed, and every known macro replaced. Lines keep their numbers."""
+        """The text with its definitions learned and removed, and every known macro replaced.
+
+        Lines keep their numbers.
+        """
         if not any(name in self.table or name in DEFINERS for name in _COMMAND.findall(latex)):
             return latex
         tokens = tokenize(latex)

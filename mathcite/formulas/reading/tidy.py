@@ -17,7 +17,8 @@ _DROPPED = {
             "nonumber notag limits nolimits displaystyle textstyle scriptstyle scriptscriptstyle ensuremath qedhere "
             "tiny small footnotesize scriptsize normalsize large Large LARGE huge Huge allowbreak nobreak relax hfill "
             "hline protect boldmath unboldmath strut mathstrut smash mathop mathrel mathbin mathord mathopen mathclose "
-            "mathclap rlap llap boxed displaybreak noindent smallskip medskip bigskip xspace lefteqn par hfil - / qed middle "
+            "mathclap rlap llap boxed displaybreak noindent smallskip medskip "
+            "bigskip xspace lefteqn par hfil - / qed middle "
             "big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm"
         ),
         0,
@@ -35,7 +36,8 @@ _RENAMED = {
         "space enspace thinspace": r"\,", "lbrace": r"\{", "rbrace": r"\}", "lbrack": "[", "rbrack": "]",
         "stackrel": r"\overset", "operatornamewithlimits": r"\operatorname", "degree": r"^{\circ}",
         "R Reals": r"\mathbb{R}", "N": r"\mathbb{N}", "Z": r"\mathbb{Z}", "Q": r"\mathbb{Q}", "C": r"\mathbb{C}",
-        "eps": r"\epsilon", "infin": r"\infty", "ldotp": ".", "cdotp centerdot": r"\cdot", "intop": r"\int", "And": r"\&",
+        "eps": r"\epsilon", "infin": r"\infty", "ldotp": ".", "cdotp centerdot": r"\cdot", "intop": r"\int",
+        "And": r"\&",
     }.items()
     for old in names.split()
 }  # fmt: skip

@@ -99,13 +99,15 @@ class _Typing:
             if stream.peek() == "(":
                 return [token, "(", *self._operand(stream), ")"]
             return [token, *self._operand(stream)]
+        if self.plain and token in ("inf", "oo"):
+            return [token]
         if (token in MATH_WORDS and token not in _WORDS) or token == r"\sqrt":
             if stream.peek() == "(":
                 return [token, "(", *self._operand(stream), ")"]
         elif token.isalpha() and token not in _WORDS and len(token) > 1:
             stream.push([token[1:]])
             return [token[0]]
-        return [token]
+        return [token] if token else []
 
     def _script(self, stream: Stream, raised: bool) -> str:
         following = stream.peek()

@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 import sympy
-from flint import acb, fmpq
+from flint import acb
 
-from mathcite.formulas.computing.algebra import atoms, equal_by_algebra
-from mathcite.formulas.computing.domains import domain
+from mathcite.formulas.computing.algebra import atoms, equal_by_algebra, has_one_value
+from mathcite.formulas.computing.domains import domain, exact
 from mathcite.formulas.computing.values import Evaluator, Uncertain, Undefined, Unsupported, Value, unknowns
 from mathcite.formulas.tree import ONE, ZERO, Node, relation
 from mathcite.tools.checking.conditions import conditions
@@ -101,7 +101,12 @@ def compare_expressions(setting: Setting, left: Node, right: Node, prove: bool =
     except Unsupported as error:
         if by_algebra and _same_atoms(left, right):
             return _equivalent(setting, left, right, True, "Multiplied out, they are the same")
-        if not setting.is_complex and _proved_by_sympy(setting, left, right):
+        if (
+            not setting.is_complex
+            and has_one_value(left)
+            and has_one_value(right)
+            and _proved_by_sympy(setting, left, right)
+        ):
             return _equivalent(setting, left, right, True, "Their difference simplifies to 0")
         return unknown(f"The checker can't work with {_named(error)}.")
     if refuted:
@@ -115,9 +120,7 @@ def compare_expressions(setting: Setting, left: Node, right: Node, prove: bool =
     trees = [node for tree in (left, right) for node in tree.walk()]
     has_steps = any(node.text in _STEPS for node in trees) and bool(setting.variables)
     bends = [kink for tree in (left, right) for kink in kinks(tree) if unknowns(kink)]
-    if not setting.variables and all(
-        isinstance(setting.at({}, lambda e, t=tree: e.value(t)), fmpq) for tree in (left, right)
-    ):  # type: ignore[misc]
+    if exact(left) is not None and exact(right) is not None:
         return Verdict(Relation.EQUIVALENT, True, reason="They are the same number.")
     if has_steps or bends or (prove and any(node.kind == "root" for node in trees)):
         found = search(setting, relation("≠", left, right))
@@ -154,7 +157,10 @@ def _named(error: Unsupported) -> str:
 
 
 def _same_atoms(left: Node, right: Node) -> bool:
-    """Whether neither can be nowhere defined for a reason that can be seen. Unknown functions are taken to be defined."""
+    """Whether neither can be nowhere defined for a reason that can be seen.
+
+    Unknown functions are taken to be defined.
+    """
     return not any(node.text in ("ln", "log") or node.kind == "root" for node in left.walk()) or set(
         atoms(left)
     ) == set(atoms(right))

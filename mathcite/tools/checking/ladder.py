@@ -48,7 +48,7 @@ def decide_claim(claim: Node, assumptions: Assumptions) -> Verdict:
     if claim.kind == "chain":
         return _all_of([decide_claim(link, assumptions) for link in claim.children])
     if claim.kind == "relation" and claim.text == "=":
-        verdict = decide(*claim.children, assumptions)
+        verdict = decide(claim.children[0], claim.children[1], assumptions)
         return verdict.because(verdict.reason.replace("he first", "he left side").replace("he second", "he right side"))
     try:
         setting = Setting([claim], replace(assumptions, facts=list(map(shapes.plain, assumptions.facts))))
@@ -181,12 +181,13 @@ def _all_of(verdicts: Sequence[Verdict]) -> Verdict:
         return _different("Their parts are not all equivalent.")
     needed = tuple(sorted({condition for verdict in verdicts for condition in verdict.conditions}))
     proved = all(verdict.proved for verdict in verdicts)
+    agreement = "Each part agrees" if proved else "Not proved, but each part agrees at every point tried"
     provided = ", provided that " + " and ".join(f"${condition}$" for condition in needed) if needed else ""
     return Verdict(
         Relation.EQUIVALENT,
         proved,
         needed,
-        reason=f"{'Each part agrees' if proved else 'Not proved, but each part agrees at every point tried'}{provided}.",
+        reason=f"{agreement}{provided}.",
     )
 
 
@@ -206,7 +207,7 @@ def _compare_in_order(setting: Setting, left: Node, right: Node) -> Verdict:
             return unknown("One has several entries, and the other is not known to.")
         return _different("One has several entries, and the other is a single number.")
     first, second = entries(left), entries(right)
-    verdicts = []
+    verdicts: list[Verdict] = []
     for place, (a, b) in enumerate(zip(first, second, strict=False), 1):
         if DOTS in (a, b) and a != b:
             return _all_of([*verdicts, unknown("The dots stand in different places.")])

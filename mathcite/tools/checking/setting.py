@@ -5,10 +5,11 @@ from typing import TypeVar
 
 from flint import acb, ctx, fmpq
 
+from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.computing.symbolic import Translator
 from mathcite.formulas.computing.values import Evaluator, Uncertain, Undefined, Value, bits, number_node, unknowns
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.tree import IMAGINARY_UNIT, ZERO, Node
+from mathcite.formulas.tree import IMAGINARY_UNIT, TWO, ZERO, Node
 from mathcite.tools.assumptions import Assumptions
 
 Point = Mapping[Node, Node]  # each value is a tree, such as 1/2 or π, so that it can be shown
@@ -33,12 +34,21 @@ def _is_negative_number(node: Node) -> bool:
     return node.kind == "negate" and not any(part.kind == "variable" for part in node.walk())
 
 
+def _is_imaginary(node: Node) -> bool:
+    """The imaginary unit, written as `i` or as the square root of a negative number."""
+    return node == IMAGINARY_UNIT or (
+        node.kind == "root" and node.children[1] == TWO and (exact(node.children[0]) or 0) < 0
+    )
+
+
 class Setting:
     def __init__(self, trees: Sequence[Node], assumptions: Assumptions | None = None) -> None:
         self.assumptions = assumptions = assumptions or Assumptions()
         self.trees, self.facts = tuple(trees), assumptions.facts
         everything = (*trees, *self.facts)
-        self.is_complex = bool(assumptions.complexes) or any(IMAGINARY_UNIT in tree.walk() for tree in everything)
+        self.is_complex = bool(assumptions.complexes) or any(
+            map(_is_imaginary, (p for t in everything for p in t.walk()))
+        )
         self.integers = assumptions.integers.union(*map(counters, trees))
         # An order, such as x > 0, says that its variable is real.
         ordered = {side for fact in self.facts if fact.text in "<>≤≥" for side in fact.children}

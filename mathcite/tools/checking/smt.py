@@ -185,7 +185,8 @@ class _Encoding:
         self._fact(f"(=> (> {u} 0.0) (and (<= {log} (- {u} 1.0)) (= (= {log} (- {u} 1.0)) (= {u} 1.0))))")
         for v, other in [("1.0", "0.0"), *self._logarithms[:8]]:
             self._fact(
-                f"(=> (and (> {u} 0.0) (> {v} 0.0)) (and (= (< {u} {v}) (< {log} {other})) (= (= {u} {v}) (= {log} {other}))))"
+                f"(=> (and (> {u} 0.0) (> {v} 0.0)) (and (= (< {u} {v}) (< {log} "
+                f"{other})) (= (= {u} {v}) (= {log} {other}))))"
             )
         self._logarithms.append((u, log))
 

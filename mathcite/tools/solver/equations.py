@@ -196,7 +196,10 @@ def _periodic(setting: Setting, statement: Node, variable: Node, cycle: Node) ->
 
 
 def _satisfies(equations: list[Node], solution: dict[Node, Node]) -> bool:
-    """Whether the solution holds for some values of the letters left in it. Real odd roots and complex ones both count."""
+    """Whether the solution holds for some values of the letters left in it.
+
+    Real odd roots and complex ones both count.
+    """
     filled = Node("logic", "and", tuple(equation.substitute(solution) for equation in equations))
     setting = Setting([filled])
     for point in random_points(setting, 24) if setting.variables else [{}]:

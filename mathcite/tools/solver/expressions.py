@@ -1,7 +1,6 @@
 """Evaluate an expression, or write it in another form."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import sympy
@@ -102,24 +101,13 @@ def rounded(setting: Setting, node: Node, places: int) -> str:
     return setting.about(node).at({}, show, 600 + 4 * places)
 
 
-def _real_or_complex(node: Node) -> Setting:
-    """The square root of a negative number asks for complex numbers."""
-    setting = Setting([node])
-    for part in node.walk():
-        if part.kind == "root" and part.children[1].text == "2" and not free_variables(part):
-            with suppress(Unsupported, Uncertain, Undefined):
-                if Setting([]).at({}, lambda e: e.sign(e.value(part.children[0]))) < 0:  # noqa: B023
-                    return Setting([node, IMAGINARY_UNIT])
-    return setting
-
-
 def present(
     task: Task, shown: Node, node: Node, method: Callable[[Any], Any] = tidiest, verb: str = "Evaluate"
 ) -> Solution:
     """Work out `node`, put it in the form that `method` gives, and say that `shown` equals it."""
     checks: list[str] = []
     node = interpreted(node)
-    setting = _real_or_complex(node)
+    setting = Setting([node])
     worked = worked_out(setting, node, checks)
     setting = setting.about(worked)
     if not free_variables(worked):

@@ -43,15 +43,11 @@ def definition(node: Node) -> Function | None:
 
 def flattened(operands: Sequence[Node]) -> list[Node]:
     """Statements joined by commas or "and", one by one."""
-    joined = [
-        node.kind == "list" and all(part.kind in ("relation", "chain") for part in node.children) or node.text == "and"
-        for node in operands
-    ]
-    return [
-        part
-        for node, is_joined in zip(operands, joined, strict=True)
-        for part in (flattened(node.children) if is_joined else [node])
-    ]
+    found = []
+    for node in operands:
+        is_listed = node.kind == "list" and all(part.kind in ("relation", "chain") for part in node.children)
+        found += flattened(node.children) if is_listed or node.text == "and" else [node]
+    return found
 
 
 def main_variable(*trees: Node) -> Node:

@@ -50,7 +50,8 @@ OPERATIONS = {
         "equations.solve",
         r"solve|solutions?|solution set|subject|rearrange|isolate",
         "for range real intervals decimals",
-        "equation equations inequality inequalities system systems simultaneous linear quadratic polynomial proportion all make complex analytically algebraically giving which lie",
+        "equation equations inequality inequalities system systems simultaneous linear quadratic polynomial "
+        "proportion all make complex analytically algebraically giving which lie",
     ),
     "simplify": Operation(
         "expressions.simplify",

@@ -1,4 +1,7 @@
-"""Where on the real line a statement in one variable holds: find every point at which that can change, and test between."""
+"""Where on the real line a statement in one variable holds.
+
+Find every point at which that can change, and test between.
+"""
 
 import itertools
 from collections.abc import Iterator, Sequence
