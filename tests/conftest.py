@@ -1,0 +1,57 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from mathcite import Agent, Library
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+SHARED = Path(os.environ.get("MATHCITE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+NOTES = Path(__file__).parent / "notes"
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_user_settings(tmp_path_factory):
+    """Keep the tests away from the real default library."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("MATHCITE_")]:
+            patch.delenv(name)
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the evaluation data is not beside the repository")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def library(tmp_path_factory, no_user_settings):
+    """The sample notes, with vectors. Only for reading."""
+    with Library(tmp_path_factory.mktemp("library")) as library:
+        library.add(NOTES)
+        yield library
+
+
+@pytest.fixture(scope="session")
+def agent(library):
+    return Agent(library)
+
+
+@pytest.fixture
+def notes(tmp_path):
+    return Path(shutil.copytree(NOTES, tmp_path / "notes"))
+
+
+@pytest.fixture
+def empty(tmp_path):
+    with Library(tmp_path / "library") as library:
+        yield library

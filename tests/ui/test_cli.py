@@ -1,0 +1,108 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from mathcite.ui.cli import main
+
+
+@pytest.fixture
+def run(capsys, tmp_path):
+    def run(verb, *arguments):
+        status = main([verb, "--library", str(tmp_path / "library"), *map(str, arguments)])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+def test_add_list_search_ask_remove(run, notes, monkeypatch):
+    monkeypatch.chdir(notes.parent)
+    status, out, _ = run("add", "notes/")
+    assert (status, out.startswith("Added to notes: 6 documents, 12 passages")) == (0, True)
+    assert "4 files unchanged" in run("add", "notes")[1]
+    assert run("list")[1] == "notes: 6 documents, 12 passages\n"
+    assert len(json.loads(run("list", "notes", "--json")[1])["files"]) == 4
+    assert run("search", "orthogonal", "-k", "1")[1].startswith(
+        "1. Inner product spaces: Orthogonality (notes/spaces.tex:22)"
+    )
+    assert json.loads(run("search", "--formula", "1/n^2", "--json")[1])["hits"][0]["document_id"] == "7"
+    answer = json.loads(run("ask", "--json", "-c", "notes", "why is |<u,v>|^2 <= <u,u><v,v>?")[1])
+    assert (answer["status"], answer["citations"][0]["location"]["line"]) == ("answered", 10)
+    assert "apply: " in run("ask", "--trace", "integrate", "x^2")[1]
+    assert run("remove", "notes/primes.txt")[1] == "Removed 1 document.\n"
+
+
+def test_check(run):
+    assert run("check", "-x^2", "-(x*x)")[1].startswith("equivalent: ")
+    assert json.loads(run("check", "sqrt(x^2)", "x", "--json")[1])["counterexample"] == {"x": "-1"}
+    assert run("check", "sqrt(x^2)", "x", "--assume", "x>0")[1].startswith("equivalent: ")
+
+
+def test_eval(run, tmp_path):
+    corpus = {"d1": "the harmonic series diverges", "d2": "$a^2+b^2=c^2$", "d3": "a prime has two divisors"}
+    (tmp_path / "corpus.jsonl").write_text(
+        "\n".join(json.dumps({"_id": name, "text": text}) for name, text in corpus.items())
+    )
+    (tmp_path / "queries.jsonl").write_text(
+        '{"_id": "q1", "text": "$x^2+y^2=z^2$"}\n{"_id": "q2", "text": "harmonic series"}'
+    )
+    (tmp_path / "qrels.tsv").write_text("q1\t0\td2\t1\nq2\t0\td1\t1\n")
+    assert run("eval", tmp_path)[1].splitlines()[:2] == ["queries  2", "nDCG@10  1.000"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["add", "no/such/folder"], "no/such/folder: no such file or folder"),
+        (["add", sys.executable], "no reader"),
+        (["ask", ""], "the question is empty"),
+        (["ask", "-c", "nope", "what is a prime?"], "no collection named 'nope'"),
+        (["ask", "--model", "nope", "what is a prime?"], "the model nope can't be loaded"),
+        (["remove", "nope"], "no such file, folder or collection"),
+        (["eval", "nope"], "no such folder"),
+        (["serve", "--host", "0.0.0.0"], "MATHCITE_TOKEN"),
+        (["serve", "--port", "many"], "no such address or port"),
+    ],
+)
+def test_an_error_is_one_clear_line(run, arguments, cause):
+    status, out, err = run(*arguments)
+    assert (status, out, len(err.splitlines())) == (1, "", 1)
+    assert cause in err
+
+
+def test_one_bad_file_is_one_line_and_the_others_are_added(run, notes):
+    (notes / "bad.md").write_bytes(b"\xff\xfe")
+    status, out, err = run("add", notes, "--no-vectors")
+    assert (status, err) == (1, f"mathcite: {notes / 'bad.md'}: it is not UTF-8 text; save it as UTF-8\n")
+    assert "6 documents" in out
+
+
+def test_a_model_that_cannot_be_downloaded_is_one_line_and_the_words_are_kept(run, notes, tmp_path):
+    environment = {**os.environ, "HF_HOME": str(tmp_path / "models"), "HF_ENDPOINT": "http://127.0.0.1:9"}
+    command = [sys.executable, "-m", "mathcite", "add", "--library", tmp_path / "library", notes]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1), done.stderr
+    assert "can't be downloaded" in done.stderr
+    assert "Orthogonality" in run("search", "orthogonal")[1]
+
+
+def test_asking_opens_no_connection_even_with_tracing_keys_set(library):
+    script = """
+import sys
+sys.addaudithook(lambda event, details: event in ("socket.connect", "socket.getaddrinfo") and print("NETWORK", details))
+from mathcite.ui.cli import main
+main(["ask", "--library", sys.argv[1], "what does orthogonal mean?"])
+"""
+    environment = {
+        **os.environ,
+        "LANGSMITH_TRACING": "true",
+        "LANGSMITH_API_KEY": "key",
+        "LANGSMITH_ENDPOINT": "http://127.0.0.1:9",
+    }
+    done = subprocess.run(
+        [sys.executable, "-c", script, library.folder], env=environment, capture_output=True, text=True
+    )
+    assert "inner product is zero" in done.stdout
+    assert "NETWORK" not in done.stdout
