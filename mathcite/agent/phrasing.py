@@ -56,9 +56,14 @@ _OPTIONS = {
     ],
     "for": [rf"(?:with respect to|wrt|w r t) {F}", rf"for {F}(?: and {F})?(?! to)"],
     "at": [rf"(?:at|about|around) (?:the point )?{F}"],
+    "terms": [rf"first {F} (?:non ?zero )?terms"],
+    "degree": [
+        rf"(?:through|up to|to)(?: and including)? (?:the )?(?:(?:degree|order) )?{F}(?: term)?",
+        rf"(?:degree|order) {F}",
+    ],
     "order": [rf"order {F}"],
     "real": [r"(?:over the )?reals?(?: numbers)?"],
-    "intervals": [r"(?:(?:express|write|give) (?:\w+ ){1,3})?(?:in|using) interval notation"],
+    "intervals": [r"(?:(?:express|write|give) (?:\w+ ){1,3})?(?:in|using|give) interval notation"],
 }
 _IN_WORDS: list[tuple[str, Callable[..., Node | None]]] = [
     (rf"{F} squared", lambda x: build("power", x, TWO)),
@@ -76,9 +81,21 @@ _IN_WORDS: list[tuple[str, Callable[..., Node | None]]] = [
     (rf"{F} plus {F}", lambda a, b: build("add", a, b)),
     (rf"{F} minus {F}", lambda a, b: build("add", a, build("negate", b))),
 ]
-_PREFACES = (
-    r"(?:if|where) possible|if it exists|(?:if|where) (?:so|it can) do it|show "
-    r"(?:your|the|all) (?:work|steps)|step by step"
+_METHODS = (
+    r"(?:gauss(?:ian| jordan)? )?elimination|(?:back |u )?substitution|factoring"
+    r"|completing the square|quadratic formula|parts"
+    r"|(?:chain|product|quotient|power|lhopitals|cramers) rule|(?:properties|laws|rules) of (?:logarithms|exponents)"
+    r"|(?:ratio|root|integral|comparison) test|separation of variables"
+    r"|variation of parameters|undetermined coefficients"
+    r"|binomial theorem|long division|synthetic division|your calculator|calculator"
+)
+# Words that say how to work, or what to say if there is no answer. They don't change the answer.
+_ASIDES = (
+    rf"(?:by|use|using) (?:the |a )?(?:method of )?(?:{_METHODS})(?: to(?: "
+    rf"help you)?)?|(?:if|where) possible|if it exists"
+    r"|if so do it|show (?:your|the|all) (?:work|steps)|step by step|hint .*"
+    r"|if (?:it|(?:the|a) limit|§\d+) does not exist explain why|if it converges find (?:the|its) (?:value|sum)"
+    r"|or state that (?:the matrix|it) is not invertible|in terms of §\d+(?= §)"
 )
 
 
@@ -149,14 +166,26 @@ def in_symbols(wording: Wording) -> Wording:
     def number(value: int) -> str:
         return wording.place(Node("number", str(value)))
 
+    def either(found: re.Match[str]) -> str:
+        sides = wording.trees(found.groups())
+        return (
+            wording.place(Node("logic", "or", sides))
+            if all(side.kind in ("relation", "chain") for side in sides)
+            else found[0]
+        )
+
     text = re.sub(
         r"(?:round(?:ed)? )?(?:your answers? )?to the nearest (" + "|".join(_PLACES) + ")",
         lambda found: f"to {number(_PLACES[found[1]])} places",
         wording.text,
     )
-    text = re.sub(rf"\b({'|'.join(_NUMBER_WORDS)})(?= decimal)", lambda found: number(_NUMBER_WORDS[found[1]]), text)
     text = re.sub(
-        rf"\b({'|'.join(_ORDINALS)})(?: order)?(?= (?:partial )?derivative)",
+        rf"\b({'|'.join(_NUMBER_WORDS)})(?= decimal| terms| non ?zero terms)",
+        lambda found: number(_NUMBER_WORDS[found[1]]),
+        text,
+    )
+    text = re.sub(
+        rf"\b({'|'.join(_ORDINALS)})(?: order| degree)?(?= (?:partial )?derivative| degree| taylor| maclaurin)",
         lambda found: f"order {number(_ORDINALS[found[1]])}",
         text,
     )
@@ -173,7 +202,8 @@ def in_symbols(wording: Wording) -> Wording:
             text = text[: found.start()] + wording.place(node) + text[found.end() :]
             if len(operands) == 2:
                 break
-    wording.text = " ".join(re.sub(_PREFACES, " ", text).split())
+    text = re.sub(rf"{F} or {F}", either, text)
+    wording.text = " ".join(re.sub(_ASIDES, " ", text).split())
     return wording
 
 
@@ -205,13 +235,17 @@ def _reading(name: str, text: str, wording: Wording, words: str | None = None) -
     known = FILLER | set((operation.words if words is None else words).split())
     if any(word not in known and not re.fullmatch(F, word) for word in text.split()):
         return None
-    return Task(name, wording.trees(re.findall(F, text)), options)
+    return Task(name, wording.trees(re.findall(F, text)), options, tuple(wording.text.split()))
 
 
 def _fits(option: str, values: tuple[Node, ...]) -> bool:
     if option == "for":
         return (
-            all(part.kind in ("variable", "index", "list", "number") for value in values for part in value.walk())
+            all(
+                part.kind in ("variable", "index", "list", "number", "apply")
+                for value in values
+                for part in value.walk()
+            )
             and values[0].kind != "number"
         )
     if option == "range" and len(values) == 1:

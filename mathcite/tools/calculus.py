@@ -86,7 +86,7 @@ def _back(setting: Setting, node: Node, work: Callable[[Any], Any]) -> Node:
         raise Unsolved(to_latex(node)) from None
 
 
-def _parameters(setting: Setting, count: int = 3) -> Iterator[Point]:
+def sample_points(setting: Setting, count: int = 3) -> Iterator[Point]:
     """Moderate values for the free variables."""
     if not setting.variables:
         yield {}
@@ -102,7 +102,7 @@ def _parameters(setting: Setting, count: int = 3) -> Iterator[Point]:
 def _agree(setting: Setting, test: Callable[[Point], bool | None], count: int = 3) -> bool | None:
     """True if the test passes at a few points, False if it fails at one, None if it could be made at none."""
     passed = 0
-    for point in _parameters(setting, count):
+    for point in sample_points(setting, count):
         with suppress(Undefined, Uncertain, ArithmeticError):
             outcome = test(point)
             if outcome is False:
@@ -218,7 +218,7 @@ def _end(setting: Setting, point: Point, node: Node) -> float:
     return float(infinite[node]) if node in infinite else _number(setting, point, node).real
 
 
-def _confirm_integral(setting: Setting, node: Node, result: Node) -> bool | None:
+def confirm_integral(setting: Setting, node: Node, result: Node) -> bool | None:
     body, variable, lower, upper = node.children
 
     def test(point: Point) -> bool | None:
@@ -261,7 +261,7 @@ def _approach(node: Node, side: int, digits: int) -> Node:
 
 def _limit(setting: Setting, node: Node) -> Node:
     def is_defined(side: int) -> bool:
-        for point in _parameters(setting, 1):
+        for point in sample_points(setting, 1):
             try:
                 _number(setting, point, _approach(node, side, 6))
             except Undefined:
@@ -363,7 +363,7 @@ def _confirm_sum(setting: Setting, node: Node, result: Node) -> bool | None:
 _METHODS = {
     "derivative": (_derivative, _confirm_derivative, "against a numerical derivative"),
     "antiderivative": (_antiderivative, _confirm_antiderivative, "by differentiating it numerically"),
-    "integral": (_integral, _confirm_integral, "by numerical integration"),
+    "integral": (_integral, confirm_integral, "by numerical integration"),
     "limit": (_limit, _confirm_limit, "by evaluating ever closer to the limit"),
     "iterated": (_sum, _confirm_sum, "by adding up terms"),
 }

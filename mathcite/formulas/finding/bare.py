@@ -16,7 +16,7 @@ _ENGLISH = frozenset(
     "add all and any are ask big but can did due end far few fix for get got had has her hey him his how its ive law "
     "let lie low map may new non nor not now odd off old one our out own per put ran row run say see set she six "
     "sum ten the too top try two use via was way who why yes yet you th nd rd st "
-    "etc iff pre sub co re wrt ode ivp lhs rhs eq eqn fn".split()
+    "etc iff pre sub co re wrt ode ivp lhs rhs eq eqn fn arc dot".split()
 )
 _OPERATOR = "-+−–*×·⋅/÷=<>≤≥≠≈≡≅~∼^∈∉⊂⊆∪∩∘→⇒⇔±"
 _SIGN = re.compile(

@@ -206,7 +206,8 @@ class Terms(Atoms):
             if brackets.text == "()" and brackets.children and brackets.children[0].kind not in ("stack", "table"):
                 kind = "apply"
                 composed = head.kind == "operation" or (head.kind == "derivative" and len(brackets.children) == 1)
-                if not (written.text in self.called or written.kind == "name" or head.kind == "prime" or composed):
+                is_function = written.text in self.called or written.kind == "name" or head.kind == "prime"
+                if not (is_function or composed or self._is_initial_value(head, brackets)):
                     break
             elif brackets.text == "[]" and (written.text in _EXPECTATIONS or written.kind == "name"):
                 kind = "apply"
@@ -220,6 +221,12 @@ class Terms(Atoms):
             head = build(kind, head, *self.arguments(brackets.children))
             head, written = self.scripted(head, *item.children[1:]) if item.kind == "script" else head, EMPTY
         return head
+
+    def _is_initial_value(self, head: Node, brackets: Node) -> bool:
+        """`y(0) = 1` after a comma, in a formula that has used `y` as a number."""
+        follows_comma = self.at > 1 and sign(self.items[self.at - 2]) in (",", ";")
+        is_constant = all(part.kind != "letter" or part.text in "πe" for part in brackets.walk())
+        return head.kind == "variable" and follows_comma and is_constant and sign(self.peek(1)) == "="
 
     def _function(self, name: str, below: Node, above: Node) -> Node:
         exponent = self.optional(above)

@@ -16,50 +16,178 @@ class Operation(NamedTuple):
     words: str = ""  # words that say nothing more than the operation itself does
 
 
-# The first whose pattern is in a question, and that accounts for all of it, is the one.
+_FORM = "simplify form simplest write express leave as your in to should contain only with positive exponents"
+_EQUATIONS = "equation equations inequality inequalities system systems"
+_MATRIX = "matrix its"
+
+# Each whose pattern is in a question, and that accounts for all of it, is tried in this order.
 OPERATIONS = {
+    "Laplace transform": Operation("calculus.differential.laplace", r"laplace transform", "", "inverse take"),
+    "Taylor polynomial": Operation(
+        "calculus.series.taylor",
+        r"taylor|maclaurin",
+        "terms degree at for",
+        "expand expansion series polynomial centered centred",
+    ),
+    "convergence": Operation(
+        "calculus.series.convergence",
+        r"converges?|convergent|diverges?|divergent|convergence",
+        "",
+        "whether or series sequence improper integral test radius interval "
+        "absolutely conditionally infinite explain why",
+    ),
+    "terms": Operation("calculus.series.terms", r"sequence", "terms", "write list"),
+    "implicit derivative": Operation(
+        "calculus.several_variables.implicit",
+        r"implicit(?:ly)?",
+        "at",
+        "differentiate differentiation derivative use using by to",
+    ),
+    "gradient": Operation("calculus.several_variables.gradient", r"gradient|grad", "at", "vector"),
+    "divergence": Operation("calculus.several_variables.divergence", r"divergence|div", "at", "vector field"),
+    "curl": Operation("calculus.several_variables.curl", r"curl", "at", "vector field"),
+    "Laplacian": Operation("calculus.several_variables.laplacian", r"laplacian", "at"),
+    "tangent": Operation("calculus.functions.tangent", r"tangent", "at", "equation line to curve graph write"),
+    "extrema": Operation(
+        "calculus.functions.extrema",
+        r"extrema|extreme|maxim(?:um|a|i[sz]e)|minim(?:um|a|i[sz]e)|max|min|largest|smallest|greatest|least|highest|lowest"
+        r"|critical|stationary|turning",
+        "range",
+        "all local relative absolute global point points identify classify them as or neither",
+    ),
+    "domain": Operation("calculus.functions.domain", r"domain|excluded", "intervals", "specify implied natural"),
+    "average value": Operation("calculus.functions.average", r"(?:average|mean) (?:value|height)", "range decimals"),
+    "arc length": Operation("calculus.functions.arc_length", r"(?:arc )?length", "range decimals", "curve graph"),
+    "area": Operation(
+        "calculus.functions.area",
+        r"area",
+        "range decimals",
+        "under between bounded enclosed by curve curves graph graphs region",
+    ),
     "differentiate": Operation(
-        "analysis.differentiate",
+        "calculus.basics.differentiate",
         r"differentiate|derivative|slope|gradient|rate of change",
         "for order at decimals",
         "partial instantaneous curve graph point",
     ),
     "integrate": Operation(
-        "analysis.integrate",
-        r"integrate|integral|anti ?derivative|primitive",
+        "calculus.basics.integrate",
+        r"integrate|integral|anti ?derivatives?|primitive|all functions with derivative",
         "for range decimals",
-        "definite indefinite improper double triple iterated general most",
+        "definite indefinite improper double triple iterated general most describe",
     ),
-    "limit": Operation("analysis.limit", r"limit|lim", "approach at left right decimals", "sequence"),
+    "limit": Operation("calculus.basics.limit", r"limit|lim", "approach at left right decimals", "sequence"),
     "sum": Operation(
-        "analysis.add_up", r"sum|add up|add together", "for range integers decimals", "series infinite all"
+        "calculus.basics.add_up", r"sum|add up|add together", "for range integers decimals", "series infinite all"
     ),
-    "factor": Operation(
-        "expressions.factor",
-        r"factor(?:ed|i[sz]e|i[sz]ation)?",
+    "line": Operation(
+        "algebra.lines.line",
+        r"line",
         "",
-        "completely fully polynomial prime primes into trinomial be",
+        "equation write through passing passes point points with slope parallel perpendicular to which has",
+    ),
+    "slope": Operation(
+        "algebra.lines.slope", r"slope", "", "line through passing passes between points parallel perpendicular to"
+    ),
+    "distance": Operation(
+        "algebra.matrices.distance", r"distance|midpoint", "", "between points line segment joining which connects them"
+    ),
+    "determinant": Operation("algebra.matrices.determinant", r"determinant|det", "", _MATRIX),
+    "matrix inverse": Operation("algebra.matrices.inverse", r"inverse|invert", "", _MATRIX),
+    "rank": Operation("algebra.matrices.rank", r"rank", "", _MATRIX),
+    "row reduce": Operation(
+        "algebra.matrices.row_reduce", r"rref|row reduce|reduced (?:row )?echelon form", "", _MATRIX + " to"
+    ),
+    "transpose": Operation("algebra.matrices.transpose", r"transpose", "", _MATRIX),
+    "null space": Operation("algebra.matrices.null_space", r"null ?space|kernel", "", _MATRIX + " basis"),
+    "eigenvalues": Operation(
+        "algebra.matrices.eigenvalues", r"eigen ?(?:values?|vectors?)", "", _MATRIX + " all corresponding"
+    ),
+    "dot product": Operation("algebra.matrices.dot", r"(?:dot|scalar|inner) product", "", "vectors"),
+    "cross product": Operation("algebra.matrices.cross", r"(?:cross|vector) product", "", "vectors"),
+    "modular inverse": Operation(
+        "algebra.whole_numbers.modular_inverse", r"inverse", "", "modular multiplicative modulo"
+    ),
+    "inverse function": Operation("calculus.functions.inverse", r"inverse|invert"),
+    "gcd and lcm": Operation(
+        "algebra.whole_numbers.common",
+        r"gcd|gcf|hcf|lcm|(?:greatest|highest) common (?:divisor|factor)|(?:least|lowest) common multiple",
+    ),
+    "primality": Operation("algebra.whole_numbers.is_prime", r"prime", "", "number"),
+    "counting": Operation(
+        "algebra.whole_numbers.count",
+        r"(?:how many|number of) (?:ways|combinations|permutations|arrangements)",
+        "",
+        "in there to we choose pick select arrange order from distinct different objects items things people books",
+    ),
+    "statistics": Operation(
+        "probability.describe",
+        r"mean|average|median|variance|standard deviation|expected|expectation",
+        "decimals",
+        "sample population numbers data",
+    ),
+    "partial fractions": Operation(
+        "algebra.forms.partial_fractions",
+        r"partial frac(?:tion)?s?",
+        "",
+        "split into decompose decomposition write express as in",
+    ),
+    "complete the square": Operation("algebra.forms.complete_the_square", r"complete the square", "", "in on"),
+    "single logarithm": Operation(
+        "algebra.forms.single_logarithm",
+        r"(?:single|one) (?:logarithm|log)",
+        "",
+        "write express combine condense as into",
+    ),
+    "coefficient": Operation("algebra.forms.coefficient", r"coefficient", "", "in expansion"),
+    "equation with roots": Operation(
+        "algebra.forms.with_roots", r"(?:equation|polynomial) (?:with|whose)", "", "quadratic solutions roots zeros"
+    ),
+    "scientific notation": Operation(
+        "algebra.forms.scientific", r"scientific notation", "", "simplify write express number in convert to"
+    ),
+    "angle": Operation(
+        "algebra.forms.angle",
+        r"(?:in|into|to) (?:degrees?|radians?)",
+        "",
+        "convert angle from degree degrees radian radians measure giving",
+    ),
+    "intervals": Operation("calculus.functions.as_intervals", r"interval notation", "", "write express set in using"),
+    "factor": Operation(
+        "algebra.expressions.factor",
+        r"factor(?:ed|i[sz]e|i[sz]ation)?(?: over the (?:integers|rationals))?",
+        "",
+        "completely fully polynomial prime primes into trinomial",
     ),
     "expand": Operation(
-        "expressions.expand",
+        "algebra.expressions.expand",
         r"expand|multiply out|distribute|(?:remove|get rid of|open) the (?:brackets|parentheses)",
         "",
-        "simplify binomial out product",
+        "simplify binomial product",
     ),
+    "multiply": Operation("algebra.forms.multiply", r"multiply|product", "decimals", "simplify by"),
+    "divide": Operation("algebra.forms.divide", r"divide|quotient", "decimals", "simplify by"),
     "solve": Operation(
-        "equations.solve",
-        r"solve|solutions?|solution set|subject|rearrange|isolate",
+        "algebra.equations.solve",
+        r"solve|solutions?|solution set|subject|rearrange|isolate|simultaneous|roots|zeros|zeroes|satisf(?:y|ies)",
         "for range real intervals decimals",
-        "equation equations inequality inequalities system systems simultaneous linear quadratic polynomial "
-        "proportion all make complex analytically algebraically giving which lie",
+        _EQUATIONS
+        + " linear nonlinear quadratic polynomial rational radical logarithmic exponential trigonometric absolute "
+        "compound proportion differential initial problem general homogeneous "
+        "separable bernoulli euler recurrence relation "
+        "congruence congruences all make complex analytically algebraically explicitly giving which lie to or",
     ),
     "simplify": Operation(
-        "expressions.simplify",
-        r"simplif(?:y|ied)|reduce|combine(?: like terms)?|collect like terms",
+        "algebra.expressions.simplify",
+        r"simplif(?:y|ied)|reduce|combine(?: like terms)?|collect like terms"
+        r"|add or subtract|rationali[sz]e the denominator"
+        r"|perform the (?:indicated )?operations?",
         "decimals",
-        "fraction radicals radical rational lowest terms simplest form completely fully to",
+        _FORM + " fraction improper radicals radical rational lowest terms completely fully power complex number",
     ),
-    "evaluate": Operation("expressions.evaluate", r"", "decimals"),
+    "evaluate": Operation("algebra.expressions.evaluate", r"", "decimals", "using matrix"),
+    "distribution": Operation("probability.distribution", r"", "decimals", "probability"),
+    "derivative of an equation": Operation("calculus.several_variables.implicit", r"", "at"),
 }
 
 
@@ -76,7 +204,7 @@ def perform(task: Task) -> Solution | None:
     from mathcite.formulas.computing.values import Uncertain, Undefined, Unsupported
     from mathcite.tools.calculus import Nonexistent, Unsolved
 
-    module, _, name = OPERATIONS[task.operation].function.partition(".")
+    module, _, name = OPERATIONS[task.operation].function.rpartition(".")
     try:
         solution: Solution = getattr(import_module(f"{__package__}.{module}"), name)(task)
     except Nonexistent as error:

@@ -16,6 +16,7 @@ class Task:
     operation: str
     operands: tuple[Node, ...]
     options: Mapping[str, tuple[Node, ...]] = field(default_factory=dict)
+    words: tuple[str, ...] = ()  # the question's, for an operation that has variants: "largest" or "smallest"
 
     def option(self, name: str) -> Node:
         """The one formula that goes with an option, or `BLANK`."""

@@ -10,9 +10,9 @@ from mathcite.formulas.canonical import canonical
 from mathcite.formulas.computing.values import Uncertain, Undefined, Unsupported, bits, number_node
 from mathcite.formulas.notation import interpreted
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.tree import BLANK, IMAGINARY_UNIT, INFINITY, Node
+from mathcite.formulas.tree import BLANK, IMAGINARY_UNIT, INFINITY, Node, build, function
 from mathcite.formulas.variables import free_variables
-from mathcite.tools.calculus import Nonexistent, Unsolved, resolve
+from mathcite.tools.calculus import Nonexistent, Unsolved, needs_working, resolve
 from mathcite.tools.checking.expressions import compare_expressions
 from mathcite.tools.checking.points import as_fraction
 from mathcite.tools.checking.setting import Setting, decimal
@@ -179,7 +179,26 @@ def _as_number(task: Task, setting: Setting, shown: Node, result: Node) -> tuple
 
 
 def evaluate(task: Task) -> Solution:
-    return present(task, *givens.expression(task))
+    shown, node = givens.expression(task)
+    is_just_defined = len(task.operands) == 1 and shown != node and givens.definition(task.operands[0])
+    if is_just_defined and free_variables(node) and not any(map(needs_working, node.walk())):
+        raise Misread
+    return present(task, shown, _with_vectors(node))
+
+
+def _with_vectors(node: Node) -> Node:
+    """Tuples in a calculation are column vectors."""
+    if node.kind == "tuple":
+        return build("matrix", *(build("list", part) for part in node.children))
+    node = node.map(_with_vectors)
+    are_columns = all(
+        part.kind == "matrix" and len(part.children[0].children) == 1 < len(part.children) for part in node.children
+    )
+    return (
+        function("inner", *node.children)
+        if node.kind == "multiply" and len(node.children) == 2 and are_columns
+        else node
+    )
 
 
 def simplify(task: Task) -> Solution:

@@ -16,9 +16,11 @@ from mathcite.tools.calculus import Unsolved, resolve
 from mathcite.tools.checking import shapes
 from mathcite.tools.checking.points import boundaries, difference, random_points
 from mathcite.tools.checking.setting import Setting, decimal
-from mathcite.tools.solver import givens, real_line
-from mathcite.tools.solver.expressions import evaluate, rounded, tidiest
-from mathcite.tools.solver.real_line import Piece, Place
+from mathcite.tools.solver import givens
+from mathcite.tools.solver.algebra import real_line, whole_numbers
+from mathcite.tools.solver.algebra.expressions import evaluate, rounded, tidiest
+from mathcite.tools.solver.algebra.real_line import Piece, Place
+from mathcite.tools.solver.calculus import differential
 from mathcite.tools.solver.task import Misread, Solution, Task, math
 
 _SUBSTITUTED = "by substituting back"
@@ -30,9 +32,14 @@ def solve(task: Task) -> Solution:
     named = [
         name for node in task.options.get("for", ()) for name in (node.children if node.kind == "list" else [node])
     ]
-    named += [node for node in operands if givens.is_name(node)]
-    stated = [node for node in operands if not givens.is_name(node)]
-    if not stated or not all(map(givens.is_name, named)):
+    named += [node for node in operands if givens.is_name(node) or node.kind == "apply"]
+    stated = [node for node in operands if node not in named]
+    if {"roots", "zeros", "zeroes"} & set(task.words) and len(stated) == 1:
+        body = own.body if (own := givens.definition(stated[0])) and free_variables(own.body) else stated[0]
+        stated = [body if shapes.is_statement(body) else relation("=", body, ZERO)]
+    if solution := _of_another_kind(task, stated, named):
+        return solution
+    if not stated or not all(map(givens.is_name, named)) or ("or" in task.words and len(stated) > 1):
         raise Misread
     if not all(map(shapes.is_statement, stated)):
         if named or any(
@@ -57,6 +64,18 @@ def solve(task: Task) -> Solution:
     return replace(
         solution, read_as=f"Solve {', '.join(map(math, stated))}" + f" for {', '.join(map(math, named))}" * bool(named)
     )
+
+
+def _of_another_kind(task: Task, stated: list[Node], named: list[Node]) -> Solution | None:
+    """A differential equation, a recurrence or a congruence."""
+    if stated and all(map(shapes.is_statement, stated)) and not task.options.keys() - {"for", "range"}:
+        if differential.differentiated(stated):
+            return differential.solve_ode(stated, named)
+        if "range" not in task.options and (sequence := differential.recurring(stated)):
+            return differential.solve_recurrence(stated, *sequence)
+        if "range" not in task.options and all(node.kind == "modulo" for node in stated):
+            return whole_numbers.congruences(stated)
+    return None
 
 
 def _subject(equation: Node, names: list[Node]) -> list[Node]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from mathcite.formulas.tree import BLANK, INFINITY, ONE, Node, build, relation
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.solver import givens
-from mathcite.tools.solver.expressions import evaluate, present
+from mathcite.tools.solver.algebra.expressions import evaluate, present
 from mathcite.tools.solver.task import Misread, Solution, Task
 
 _D = Node("variable", "d")

@@ -18,7 +18,7 @@ from mathcite.tools.calculus import Unsolved
 from mathcite.tools.checking.points import as_fraction, boundaries, scanned_zeros, simplest_between, wide_grid
 from mathcite.tools.checking.setting import Setting, decimal
 from mathcite.tools.checking.smt import search
-from mathcite.tools.solver.expressions import tidiest
+from mathcite.tools.solver.algebra.expressions import tidiest
 from mathcite.tools.worker import at_most
 
 MINUS_INFINITY = build("negate", INFINITY)

@@ -1,0 +1,1 @@
+"""Operations on expressions, equations, matrices and numbers."""
