@@ -13,6 +13,7 @@ from mathcite.retrievers.library import Library
 from mathcite.retrievers.words import words_of
 from mathcite.sources.documents import Kind
 from mathcite.sources.passages import lead_in
+from mathcite.tools.assertions import meaning
 from mathcite.tools.entailment import Support
 from mathcite.tools.refuter import Refutation, refutations
 from mathcite.tools.verdict import Relation
@@ -50,19 +51,22 @@ def cite(
     if verdict and verdict.relation not in (Relation.EQUIVALENT, Relation.UNKNOWN):
         # A passage may state it under conditions that the question left out.
         evidence = [item for item in evidence if item.states_it and item.support and item.support.conditions]
-    elif (
-        question.pair
-        or question.tasks
-        or (verdict and question.intent != Intent.WHY and verdict.relation == Relation.EQUIVALENT)
-    ):
-        is_looked_up = (
-            question.pair is None and not verdict and (question.intent == Intent.DEFINE or not question.query.formulas)
-        )
-        evidence = [item for item in evidence if item.support or is_looked_up]
+    elif question.pair or (verdict and question.intent != Intent.WHY and verdict.relation == Relation.EQUIVALENT):
+        evidence = [item for item in evidence if item.support]
+    elif question.is_calculation or (question.tasks and question.query.formulas and not question.query.keywords):
+        evidence = [item for item in evidence if item.support or _has_formula(item.hit, question)]
     elif question.claim and any(item.states_it for item in evidence):
         evidence = sorted(evidence, key=lambda item: not item.states_it)
     citations = _choose(question, evidence, library, keywords)
     return citations[:2] if question.pair else citations
+
+
+def _has_formula(hit: Hit, question: Question) -> bool:
+    """Whether the passage has the question's very formula: "what is n!" is answered by one that does."""
+    found = hit.formula and meaning(hit.formula)
+    return (
+        bool(found) and not question.is_calculation and all(tree in found.walk() for tree in question.formulas if found)
+    )
 
 
 def _rule(name: str, library: Library, collections: list[str] | None) -> list[Citation]:
@@ -92,13 +96,15 @@ def _choose(
     best, wants_proof = relevant[0], question.intent == Intent.WHY
     statement, proof = _statement_and_proof(best.hit, evidence, library, wants_proof)
     # Of several passages that state the claim, "why" wants the one that has a proof.
-    for item in relevant[1:] if wants_proof and not proof and best.states_it else ():
-        if item.states_it and (pair := _statement_and_proof(item.hit, evidence, library, wants_proof))[1]:
+    for item in relevant[1:] if wants_proof and not proof else ():
+        is_alike = item.states_it if best.states_it else _is_about(item.hit, keywords) and _is_about(best.hit, keywords)
+        if is_alike and (pair := _statement_and_proof(item.hit, evidence, library, wants_proof))[1]:
             statement, proof = pair
             break
     supports = {item.hit.passage_id: item.support for item in evidence}
     chosen = [(statement, _STATEMENT)] if statement else []
-    chosen += [(proof, _PROOF if wants_proof else _STATEMENT)] if proof else []
+    if proof and (wants_proof or not statement or question.intent != Intent.DEFINE):
+        chosen.append((proof, _PROOF if wants_proof else _STATEMENT))
     for item in relevant:
         repeats = any(item.hit.passage_id == hit.passage_id or item.hit.text == hit.text for hit, _ in chosen)
         if (
@@ -123,6 +129,7 @@ def _choose(
             keywords,
             found.formula.source if found else hit.formula if hit.signals.formula > 0.15 else None,
             from_start,
+            hit.kind == Kind.TEXT,
         )
         citations.append(Citation(hit, quotation, found, hit is proof, _errors(hit, quotation)))
     return [citation for citation in citations if citation.quotation]
@@ -143,7 +150,7 @@ def _subject(hit: Hit) -> set[str]:
 def _statement_and_proof(
     hit: Hit, evidence: Sequence[Evidence], library: Library, wants_proof: bool
 ) -> tuple[Hit | None, Hit | None]:
-    around = library.neighbours(hit.passage_id, before=8, after=3)
+    around = library.neighbours(hit.passage_id, before=8, after=4)
     place = next((n for n, other in enumerate(around) if other.passage_id == hit.passage_id), 0)
     found = {item.hit.passage_id: item.hit for item in evidence}
     others = [
@@ -161,8 +168,16 @@ def _statement_and_proof(
         return answers[0] if answers else hit, None
     if not wants_proof:
         return hit, None
-    later = next((other for other in around[place + 1 :] if other.kind != hit.kind or lead_in(other.text)), None)
-    if later is not None and later.kind == Kind.PROOF:
+    between = (hit.kind, Kind.TEXT, Kind.REMARK)
+    later = next(
+        (
+            other
+            for other in around[place + 1 :]
+            if other.kind not in between or (other.kind == hit.kind and lead_in(other.text))
+        ),
+        None,
+    )
+    if hit.kind == Kind.THEOREM and later is not None and later.kind == Kind.PROOF:
         return hit, found.get(later.passage_id, later)
     # An encyclopedia keeps a proof in an entry of its own, named after the statement's.
     for other in (other for other in others if other.kind == Kind.PROOF):
@@ -171,7 +186,14 @@ def _statement_and_proof(
     return hit, None
 
 
-def quote(text: str, length: int, keywords: Collection[str], formula: str | None, from_start: bool = False) -> str:
+def quote(
+    text: str,
+    length: int,
+    keywords: Collection[str],
+    formula: str | None,
+    from_start: bool = False,
+    is_prose: bool = False,
+) -> str:
     """Whole sentences, word for word: the one that best matches, after those that lead up to it, while they fit."""
     if lead := lead_in(text):
         text = text[lead[2] :]
@@ -183,14 +205,19 @@ def quote(text: str, length: int, keywords: Collection[str], formula: str | None
         part = text[slice(*spans[place])]
         return bool(formula and formula in part), len(set(words_of(part)).intersection(keywords))
 
+    def changes_subject(place: int, outward: int = 0) -> bool:
+        """Whether a paragraph starts at this sentence, and the one that would be taken in is about something else."""
+        is_break = "\n\n" in text[spans[place - 1][1] : spans[place][0]]
+        return is_prose and is_break and worth(place - 1 + outward) == (False, 0)
+
     first = last = 0 if from_start else max(range(len(spans)), key=worth)
     # The sentence before often holds the hypotheses, and without them the statement would say too much.
     while first and (
-        spans[last][1] - spans[first - 1][0] <= length
+        (spans[last][1] - spans[first - 1][0] <= length and not changes_subject(first))
         or re.match(r"\W*(then|hence|thus|so|therefore)\b", text[spans[first][0] :], re.I)
     ):
         first -= 1
-    while last + 1 < len(spans) and spans[last + 1][1] - spans[first][0] <= length:
+    while last + 1 < len(spans) and spans[last + 1][1] - spans[first][0] <= length and not changes_subject(last + 1, 1):
         last += 1
     quoted = shorten(text[spans[first][0] : spans[last][1]], 3 * _PROOF)
     return quoted + " …" * (from_start and length == _PROOF and last + 1 < len(spans))

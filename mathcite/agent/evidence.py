@@ -1,10 +1,12 @@
 """Which of the passages found really bear on the question. docs/answers.md says where the weights come from."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mathcite.agent.understanding import Intent, Question
+from mathcite.formulas.finding.prose import sentences
 from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.library import STARTER, Library
 from mathcite.retrievers.reranking import Closeness
@@ -25,6 +27,7 @@ _BY_KIND = {
     Kind.REMARK: -0.15,
     Kind.EXERCISE: -0.25, Kind.QUESTION: -0.1,
 }  # fmt: skip
+_ASKING = frozenset(stems("prove proof state statement define definition meaning"))
 _ASSERTS_NOTHING = (Kind.EXERCISE, Kind.QUESTION)
 _CAPITALISED = re.compile(
     r"(?<=[^.?!:\s]\s)[A-Z][a-zà-ÿ]{2,}|[A-Z][a-zà-ÿ]{2,}(?=-[A-Z]|['’]s)|(?<=-)[A-Z][a-zà-ÿ]{2,}"
@@ -60,6 +63,14 @@ def _labels(hit: Hit) -> list[set[str]]:
     return [set(words_of(label)) for label in (hit.title, (hit.location.heading or "").split(" › ")[-1], *hit.tags)]
 
 
+def _word_sets(hit: Hit) -> list[set[str]]:
+    """The words of each sentence, and of each label with the kind of thing that it labels."""
+    kind = set(stems(hit.kind))
+    return [set(words_of(hit.text[start:end])) for start, end in sentences(hit.text)] + [
+        label | kind for label in _labels(hit)
+    ]
+
+
 def _support(question: Question, hit: Hit) -> Support | None:
     if hit.kind in _ASSERTS_NOTHING or not question.formulas:
         return None
@@ -79,6 +90,7 @@ def _without_closeness(question: Question, hit: Hit, found: Support | None, keyw
 
 def weigh(question: Question, hits: Sequence[Hit], keywords: Keywords, library: Library) -> list[Evidence]:
     """The likeliest hits, best first, with what is entailed moved up."""
+    keywords = {stem: known for stem, known in keywords.items() if stem not in _ASKING} or keywords
     scored = []
     for hit in (hit for hit in hits if hit.kind != Kind.METADATA):
         found = _support(question, hit)
@@ -87,9 +99,9 @@ def weigh(question: Question, hits: Sequence[Hit], keywords: Keywords, library: 
     close = library.closeness(question.query, [hit for hit, _, _ in scored])
     names, total = _names(question, keywords), sum(rarity for rarity, _ in keywords.values()) or 1.0
     wordiness = min(1, len(question.query.keywords) / _ENOUGH_WORDS)
-    weighed = []
+    weighed, answering = [], set()
     for place, (hit, found, rank) in enumerate(scored):
-        own = set(words_of(f"{hit.location.heading or ''} {hit.text}")).union(*_labels(hit))
+        own = set(words_of(f"{hit.kind} {hit.location.heading or ''} {hit.text}")).union(*_labels(hit))
         covered = sum(rarity for stem, (rarity, _) in keywords.items() if stem in own) / total
         cosine, alignment = close[place] if close else Closeness(0.1 + 0.5 * covered, 0.45 + 0.2 * covered)
         aligned = wordiness * (alignment - _USUAL_ALIGNMENT)
@@ -97,10 +109,25 @@ def weigh(question: Question, hits: Sequence[Hit], keywords: Keywords, library: 
         if names and not found:
             missing = names - own
             relevance -= 0.6 if any(not keywords[name][1] for name in missing) else 0.25 * (missing == names)
+        has_all = len(keywords) > 1 and any(keywords.keys() <= words for words in _word_sets(hit))
+        if has_all:
+            relevance += 0.15
         if not question.query.formulas:  # of a few words, each must be there
             relevance -= (1 - covered) * min(0.7, 1.5 * (1 - wordiness))
         elif not found:  # and with few words, the formula itself must
             relevance -= 0.3 * (1 - wordiness) * (1 - covered)
-        rank += cosine + 1.4 * aligned - _STARTER_HANDICAP * (hit.collection == STARTER)
+        rank += cosine + 1.4 * aligned
+        if hit.collection == STARTER:
+            rank -= _STARTER_HANDICAP
+        elif has_all or found:
+            answering.add(hit.passage_id)
         weighed.append(Evidence(hit, found, rank, relevance - _THRESHOLD))
+    # Starter notes come after all of the user's own that surely bear on the question.
+    ceiling = max(
+        (item.rank for item in weighed if item.hit.passage_id in answering and item.relevance > 0), default=math.inf
+    )
+    weighed = [
+        replace(item, rank=min(item.rank, ceiling - 0.01)) if item.hit.collection == STARTER else item
+        for item in weighed
+    ]
     return sorted(weighed, key=lambda evidence: -evidence.rank)

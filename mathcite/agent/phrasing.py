@@ -12,8 +12,8 @@ from functools import cache
 
 from mathcite.formulas.finding.prose import find_formulas
 from mathcite.formulas.formula import parse
-from mathcite.formulas.notation import interpreted
-from mathcite.formulas.tree import TWO, Node, build, function
+from mathcite.formulas.notation import interpreted, with_common_logarithms
+from mathcite.formulas.tree import CALCULUS, TWO, E, Node, build, function
 from mathcite.tools.solver.operations import OPERATIONS
 from mathcite.tools.solver.task import Task
 
@@ -72,6 +72,7 @@ _IN_WORDS: list[tuple[str, Callable[..., Node | None]]] = [
     (rf"{F} percent", lambda x: build("divide", x, Node("number", "100"))),
     (rf"{F} (?:raised )?to the power(?: of)? {F}", lambda x, n: build("power", x, n)),
     (rf"{F} choose {F}", lambda n, k: function("binomial", n, k)),
+    (rf"square of {F}", lambda x: build("power", x, TWO)),
     (rf"square root of {F}", lambda x: build("root", x, TWO)),
     (rf"cube root of {F}", lambda x: build("root", x, Node("number", "3"))),
     (rf"remainder (?:when|of) {F} (?:is )?divided by {F}", lambda a, b: Node("operation", "mod", (a, b))),
@@ -235,7 +236,13 @@ def _reading(name: str, text: str, wording: Wording, words: str | None = None) -
     known = FILLER | set((operation.words if words is None else words).split())
     if any(word not in known and not re.fullmatch(F, word) for word in text.split()):
         return None
-    return Task(name, wording.trees(re.findall(F, text)), options, tuple(wording.text.split()))
+    operands = wording.trees(re.findall(F, text))
+    parts = [part for operand in operands for part in operand.walk()]
+    if operation.function.startswith("algebra") and not any(
+        part.kind in (*CALCULUS, "prime") or part == E for part in parts
+    ):
+        operands = tuple(map(with_common_logarithms, operands))
+    return Task(name, operands, options, tuple(wording.text.split()))
 
 
 def _fits(option: str, values: tuple[Node, ...]) -> bool:

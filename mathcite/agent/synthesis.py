@@ -8,29 +8,40 @@ from mathcite.agent.answer import Answer, Check, Outcome, Status
 from mathcite.agent.citing import Citation
 from mathcite.agent.sources import SOURCES_HEADING, as_text, label, source_line
 from mathcite.agent.understanding import Intent, Question
+from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.variables import free_variables
 from mathcite.retrievers.words import stems
 from mathcite.tools.solver.operations import SECONDS
 from mathcite.tools.solver.task import math
 from mathcite.tools.verdict import Relation, Verdict
 
 
+def _holds(question: Question, verdict: Verdict) -> bool | None:
+    if verdict.relation == Relation.UNKNOWN:
+        return False if verdict.counterexample and question.intent != Intent.IMPLY else None
+    return verdict.relation == Relation.EQUIVALENT or (question.intent, verdict.relation) == (
+        Intent.IMPLY,
+        Relation.IMPLIES,
+    )
+
+
 def _verdict_sentence(question: Question, verdict: Verdict) -> str:
-    relation, reason = verdict.relation, verdict.reason
-    if question.intent == Intent.IMPLY:
-        if relation in (Relation.EQUIVALENT, Relation.IMPLIES):
-            return f"**Yes.** {reason}"
-        return f"**No.** {reason}" if relation != Relation.UNKNOWN else ""
-    if relation == Relation.UNKNOWN:
-        return f"**No.** {reason}" if verdict.counterexample else ""
-    if relation == Relation.EQUIVALENT:
-        if question.intent == Intent.WHY:
-            return ""
-        return f"**Yes{'' if verdict.proved else ', it seems so'}.** {reason}"
-    if question.pair is None and question.claim is not None:
-        return f"**{'No, not in general' if verdict.counterexample else 'No, that is false'}.** {reason}"
-    return f"**No.** {reason}"
+    holds = _holds(question, verdict)
+    if holds is None or (holds and question.intent == Intent.WHY):
+        return ""
+    if question.is_negated:
+        subject = (
+            math(question.claim)
+            if question.claim
+            else "The implication"
+            if question.intent == Intent.IMPLY
+            else "The equivalence"
+        )
+        return f"{subject} **{'holds' if holds else 'does not hold'}**. {verdict.reason}"
+    if holds:
+        return f"**Yes{'' if verdict.proved else ', it seems so'}.** {verdict.reason}"
+    qualified = "" if question.pair else ", not in general" if verdict.counterexample else ", that is false"
+    return f"**No{qualified}.** {verdict.reason}"
 
 
 def _checks(question: Question, findings: Findings, citations: Sequence[Citation]) -> list[Check]:
@@ -41,15 +52,12 @@ def _checks(question: Question, findings: Findings, citations: Sequence[Citation
         else r" \quad ".join(map(to_latex, question.pair or question.formulas[:1]))
     )
     if verdict := findings.verdict:
-        holds = verdict.relation == Relation.EQUIVALENT or (question.intent, verdict.relation) == (
-            Intent.IMPLY,
-            Relation.IMPLIES,
-        )
-        outcome = Outcome.PROVED if verdict.proved else Outcome.CONFIRMED
-        unchecked = verdict.relation == Relation.UNKNOWN
-        checks.append(
-            Check(subject, Outcome.UNCHECKED if unchecked else outcome if holds else Outcome.REFUTED, verdict.reason)
-        )
+        outcomes = {
+            None: Outcome.UNCHECKED,
+            False: Outcome.REFUTED,
+            True: Outcome.PROVED if verdict.proved else Outcome.CONFIRMED,
+        }
+        checks.append(Check(subject, outcomes[_holds(question, verdict)], verdict.reason))
     if (solution := findings.solution or findings.correction) and solution.result:
         detail = f"Checked {solution.check}." if solution.check else "Computed, with no second route to check it by."
         checks.append(Check(solution.result, Outcome.CONFIRMED if solution.check else Outcome.UNCHECKED, detail))
@@ -70,6 +78,24 @@ def _entailment(number: int, citation: Citation, refuted: bool = False) -> str:
     return f"This is [{number}] {how}." if how else f"This is stated in [{number}]."
 
 
+def _conventions(question: Question, reading: str) -> str:
+    """The readings that the asker may not have meant."""
+    parts = [part for tree in question.pair or question.formulas for part in tree.walk()]
+    angles = [
+        exact(part.children[0]) for part in parts if part.kind == "function" and part.text in ("sin", "cos", "tan")
+    ]
+    capitals = [sum(factor.text.isupper() for factor in part.children) for part in parts if part.kind == "multiply"]
+    notes = {
+        "$\\log$ is natural": re.search(r"\\log(?!_)", reading),
+        "angles are in radians": any(angle and abs(angle) > 7 for angle in angles),
+        "the letters are numbers": max(capitals, default=0) > 1
+        and not question.assumptions.others
+        and "matrix" not in reading,
+    }
+    listed = "; ".join(note for note, applies in notes.items() if applies)
+    return listed and f" ({listed})"
+
+
 def read_as(question: Question, findings: Findings) -> str:
     assumed = [
         *map(math, question.assumptions.facts),
@@ -79,29 +105,15 @@ def read_as(question: Question, findings: Findings) -> str:
         f"{math(name)} a {kind}" for name, kind in sorted(question.assumptions.others.items()) if kind != "other"
     ]
     assuming = f", assuming {' and '.join(assumed)}" if assumed else ""
-    trees = question.pair or question.formulas
-    base = (
-        " ($\\log$ is the natural logarithm)"
-        if any(p.text == "log" and len(p.children) == 1 for t in trees for p in t.walk())
-        else ""
-    )
     if findings.solution:
-        return f"{findings.solution.read_as}{base}."
+        return f"{findings.solution.read_as}{_conventions(question, findings.solution.read_as)}."
     if question.pair:
         verb = "Does {} imply {}" if question.intent == Intent.IMPLY else "Is {} the same as {}"
-        return verb.format(*map(math, question.pair)) + f"{assuming}{base}?"
+        reading = verb.format(*map(math, question.pair))
+        return f"{reading}{assuming}{_conventions(question, reading)}?"
     if question.claim:
-        numbers = (
-            ", for real numbers"
-            if findings.verdict
-            and findings.verdict.proved
-            and any(n.text.isupper() for n in free_variables(question.claim))
-            and not assumed
-            else ""
-        )
-        return (
-            f"{'Why is' if question.intent == Intent.WHY else 'Is'} {math(question.claim)}{assuming or numbers}{base}?"
-        )
+        reading = f"{'Why is' if question.intent == Intent.WHY else 'Is'} {math(question.claim)}"
+        return f"{reading}{assuming}{_conventions(question, reading) if findings.verdict else ''}?"
     words = [word for word in dict.fromkeys(re.findall(r"\w+", question.query.prose)) if stems(word)][:20]
     formulas = [f"${found.formula.latex}$" for found in question.query.formulas[:6] if found.formula]
     sought = {Intent.WHY: "a proof", Intent.DEFINE: "a definition or statement"}.get(question.intent, "passages")
@@ -117,7 +129,7 @@ def _conclusion(question: Question, findings: Findings, is_cited: bool) -> list[
     sentence = _verdict_sentence(question, findings.verdict) if findings.verdict else ""
     if sentence and findings.if_positive and not is_cited:
         sentence += " It is true of positive numbers."
-    elif sentence and findings.correction and findings.correction.result:
+    elif sentence and findings.correction and re.match(r"\$[^$]* = ", findings.correction.statement):
         sentence += f" In fact {findings.correction.statement}"
     return [sentence] if sentence else []
 
@@ -157,10 +169,19 @@ def _caveat(question: Question, findings: Findings, citations: Sequence[Citation
         return f"This could not be decided. {verdict.reason}"
     if not citations:
         return ""
-    if question.claim is not None and not is_stated:
+    if findings.timed_out or (question.is_calculation and not question.claim):
+        return "No result could be computed. The library has this on it:"
+    asked = next(iter(question.formulas), None)
+    if (
+        not is_stated
+        and asked is not None
+        and asked.kind in ("relation", "chain")
+        and (question.claim or asked.size > 8)
+    ):
         return "No passage states exactly this formula, and it could not be checked. The closest is this:"
-    is_calculation = findings.timed_out or any(task.operation != "evaluate" for task in question.tasks)
-    return "No result could be computed. The library has this on it:" if is_calculation and not question.claim else ""
+    if not is_stated and re.match(r"\W*(is|are|does|do|can|must)\b", question.query.text, re.I):
+        return "This could not be checked. What the library says nearest to it is this:"
+    return ""
 
 
 def write(question: Question, findings: Findings, citations: Sequence[Citation], library_is_empty: bool) -> Answer:
@@ -195,8 +216,11 @@ def _nothing_found(question: Question, findings: Findings, library_is_empty: boo
     )
     if findings.timed_out:
         return f"No result was found within {SECONDS:g} s, and {library}."
-    is_calculation = any(task.operation != "evaluate" for task in question.tasks)
-    return f"No result could be computed, and {library}." if is_calculation else f"{library[0].upper()}{library[1:]}."
+    return (
+        f"No result could be computed, and {library}."
+        if question.is_calculation
+        else f"{library[0].upper()}{library[1:]}."
+    )
 
 
 def unclear(question: Question) -> Answer:

@@ -31,7 +31,8 @@ class Question:
     assumptions: Assumptions = field(default_factory=Assumptions)
     tasks: tuple[Task, ...] = ()
     error: FormulaError | None = None  # in a formula that was to be computed or checked
-    term: str = ""  # what is to be defined
+    is_negated: bool = False  # "isn't it …?", to which a bare yes or no would be ambiguous
+    is_calculation: bool = False  # it opens with a verb such as "solve", whether or not the rest was understood
 
     @property
     def formulas(self) -> list[Node]:
@@ -48,6 +49,7 @@ _PAIRS = [
     (Intent.COMPARE, rf"(?:is|are) {F} and {F} (?:always |really )?{_SAME}(?: thing)?"),
     (Intent.COMPARE, rf"compare {F} (?:and|with|to) {F}"),
     (Intent.IMPLY, rf"does {F} (?:always )?(?:imply|mean|entail)(?: that)? {F}"),
+    (Intent.IMPLY, rf"(?:is|does) {F} (?:a (?:solution|root) (?:of|to)|satisfy|solve) (?:the equation )?{F}"),
     (Intent.IMPLY, rf"if {F} (?:then )?(?:is|does it follow that|must|is it true that) {F}"),
 ]
 _WHY = re.compile(
@@ -55,15 +57,27 @@ _WHY = re.compile(
     r"|ation)|justif\w+|comes? from|how come|factor from)\b",
     re.I,
 )
-_VERIFY = re.compile(r"(?:is|are|does|do|check|verify|true or false)\b|.*\b(?:true|correct|right)$")
+_VERIFY = re.compile(r"(?:is|are|does|do|check|verify)\b|.*\b(?:true|correct|right)$")
 _DEFINE = re.compile(
     r"\W*(?:what(?: is|'s|’s|s| are) (?:meant by |the (?:definition|meaning) "
-    r"of )?|define |definition of |explain |what does )"
-    r"(?:an? |the )?(?P<term>[^?]{1,60}?)(?: mean)?\W*",
+    r"of )?|define |state |definition of |explain |what does )"
+    r"(?:an? |the )?[^?]{1,60}?(?: mean)?\W*",
     re.I,
 )
+_CALCULATE = re.compile(
+    r"\W*(?:solve|evaluate|simplify|expand|factor\w*|differentiate|integrate|compute|calculate|lim)", re.I
+)
+_NEGATIONS = {
+    "isnt": "is",
+    "doesnt": "does",
+    "arent": "are",
+    "false that": "true that",
+    "not equal": "equal",
+    "not the same": "the same",
+    "different from": "equal to",
+}
 _ABOUT_A_CLAIM = FILLER | set(
-    "why prove proof show check verify true false or correct right really always hold "
+    "why prove proof show check verify true correct right really always hold "
     "holds identity inequality formula come comes from "
     "explain all every any real number numbers whether valid in general we have".split()
 )
@@ -74,7 +88,7 @@ def understand(text: str) -> Question:
     query = read_query(text)
     defined = _DEFINE.fullmatch(query.text)
     intent = Intent.WHY if _WHY.search(query.prose) else Intent.DEFINE if defined else Intent.LOOK_UP
-    question = Question(query, intent, term=defined["term"] if defined and intent == Intent.DEFINE else "")
+    question = Question(query, intent, is_calculation=bool(query.formulas and _CALCULATE.match(query.text)))
     try:
         wording = read_wording(query.text)
     except FormulaError:
@@ -84,9 +98,11 @@ def understand(text: str) -> Question:
     if wording is None or not wording.formulas:
         return question
     text, assumptions = _without_assumptions(wording)
-    return _about_formulas(replace(question, assumptions=assumptions), text, wording) or replace(
-        question, tasks=tuple(tasks(wording))
+    text, negations = re.subn(
+        rf"\b(?:{'|'.join(_NEGATIONS)})\b", lambda found: _NEGATIONS[found[0]], text.replace("true or false", "check")
     )
+    checked = _about_formulas(replace(question, assumptions=assumptions, is_negated=bool(negations)), text, wording)
+    return checked or replace(question, tasks=tuple(tasks(wording)))
 
 
 def _without_assumptions(wording: Wording) -> tuple[str, Assumptions]:
@@ -109,6 +125,8 @@ def _without_assumptions(wording: Wording) -> tuple[str, Assumptions]:
             letters = [trees[0].children[0]]
         if not found["names"]:
             letters = [name for name in everything if name.text.isupper() or "matri" not in found["kinds"]]
+            if "vector" in found["kinds"]:  # products of vectors are not told apart from those of numbers
+                return found[0]
         return " " if assumptions.add_words(letters, found["kinds"].split()) else found[0]
 
     def stated(found: re.Match[str]) -> str:

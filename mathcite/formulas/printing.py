@@ -38,6 +38,8 @@ def to_latex(node: Node) -> str:
 
 
 def _symbol(text: str) -> str:
+    if text[:1] == "Δ" and text[1:]:
+        return r"\Delta " + _symbol(text[1:])
     if text in _COMMANDS:
         return _COMMANDS[text]
     return "\\" + text if text in _BUILT_IN else rf"\operatorname{{{text}}}" if text[1:].isalpha() else text
@@ -88,6 +90,8 @@ def _function(node: Node, *arguments: Node) -> str:
         return _fence(_FENCES[node.text][0], " " + _commas(arguments), _FENCES[node.text][1]).replace("| ", "|", 1)
     if node.text in _POSTFIXES:
         return _at_least(_ATOM, arguments[0]) + _POSTFIXES[node.text]
+    if node.text.startswith("bessel"):
+        return f"{node.text[-1]}_{{{to_latex(arguments[0])}}}" + _fence("(", to_latex(arguments[1]), ")")
     if node.text == "binomial":
         return rf"\binom{{{to_latex(arguments[0])}}}{{{to_latex(arguments[1])}}}"
     if node.text == "log" and len(arguments) == 2:
@@ -114,8 +118,10 @@ def _derivative(node: Node, body: Node, variable: Node, order: Node) -> str:
 
 def _infix(binding: int) -> Callable[..., str]:
     def show(node: Node, *operands: Node) -> str:
-        if len(operands) == 1:
+        if node.text == "not":
             return f"{_symbol(node.text)} {_at_least(_POWER, operands[0])}"
+        if len(operands) == 1:
+            return to_latex(operands[0])
         return f" {_symbol(node.text)} ".join(_at_least(binding, operand) for operand in operands).strip()
 
     return show

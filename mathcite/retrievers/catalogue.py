@@ -154,6 +154,14 @@ class Catalogue:
         sql = "SELECT path, collection, fingerprint FROM files WHERE path = ? OR (path > ? AND path < ?)"
         return {row[0]: row[1:] for row in self.rows(sql, path, folder + os.sep, folder + chr(ord(os.sep) + 1))}
 
+    def copies_of(self, paths: list[str]) -> list[str]:
+        """The other files with the same content as any of these."""
+        sql = (
+            f"SELECT path FROM files WHERE fingerprint IN (SELECT fingerprint FROM "
+            f"files WHERE path {AMONG}) AND path NOT {AMONG}"
+        )
+        return [row[0] for row in self.rows(sql, paths, paths)]
+
     def files_of(self, collection: str) -> list[str]:
         return [row[0] for row in self.rows("SELECT path FROM files WHERE collection = ?", collection)]
 

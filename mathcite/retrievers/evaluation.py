@@ -52,7 +52,9 @@ def read_set(folder: Path, corpus: Path | None = None) -> JudgedSet:
     judgments: dict[str, dict[str, int]] = {}
     for number, line in _lines(folder / "qrels.tsv"):
         try:
-            query, _, document, grade = line.split()
+            if line.split()[:1] == ["query-id"]:  # BEIR's header, over three columns
+                continue
+            query, *_, document, grade = line.split()
             judgments.setdefault(query, {})[document] = int(grade)
         except ValueError:
             raise MathciteError(f"{folder / 'qrels.tsv'}:{number}: a judgment is: query, 0, document, grade") from None

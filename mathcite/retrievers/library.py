@@ -135,6 +135,7 @@ class Library:
             read = self._read(source, catalogue, known, report, collection is not None, vectors)
             present = {file.name for file in source.files}
             gone = [name for name in known if name not in present and _is_gone(name, target)]
+            gone += [name for name in catalogue.copies_of(read) if name not in gone and _is_deleted(name)]  # moved here
             catalogue.remove(gone)
             if vectors:
                 catalogue.rows(f"UPDATE files SET wants_vectors = 1 WHERE path {AMONG}", list(present))
@@ -272,8 +273,10 @@ class Library:
 
 def _is_gone(name: str, target: Path) -> bool:
     """Whether a file that a folder no longer lists was deleted. It may be hidden, or in an archive added by itself."""
-    if not target.is_dir():
-        return True
+    return not target.is_dir() or _is_deleted(name)
+
+
+def _is_deleted(name: str) -> bool:
     try:
         os.lstat(name)
     except OSError as error:

@@ -74,6 +74,8 @@ def to_markdown(latex: str) -> str:
             if printed and stream.rest[-1:] == ["{"]:
                 stream.take()
                 groups.append((len(output), _EMPHASIS.get(token, ""), after))
+        elif token == r"\footnote" and stream.peek() == "{":
+            stream.push([" (footnote: ", *stream.argument(), ")"])
         elif token in _REFERENCES:
             output.append(_REFERENCES[token])
             drop("*[-")

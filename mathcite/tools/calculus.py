@@ -10,7 +10,7 @@ from flint import acb, ctx, fmpq
 
 from mathcite.formulas.computing.values import Evaluator, Uncertain, Undefined, Unsupported, number_node
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.tree import BLANK, INFINITY, ONE, Node, build
+from mathcite.formulas.tree import BLANK, INFINITY, ONE, Node, build, relation
 from mathcite.formulas.variables import bound_by
 from mathcite.tools.checking.points import difference, random_points
 from mathcite.tools.checking.setting import Point, Setting
@@ -77,6 +77,8 @@ def _back(setting: Setting, node: Node, work: Callable[[Any], Any]) -> Node:
     # Of a result by cases, keep those that have a closed form; elsewhere it is then undefined.
     value = sympy.piecewise_fold(value) if value.has(sympy.Piecewise) else value
     if isinstance(value, sympy.Piecewise):
+        # For a real number, SymPy's |arg a| < π/2 says that a > 0.
+        value = value.replace(lambda part: part.is_Relational and part.lhs.has(sympy.arg), _as_sign)
         value = sympy.Piecewise(*(case for case in value.args if not case[0].has(sympy.Integral, sympy.Sum)))
     if value.has(sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit, sympy.nan, sympy.zoo):
         raise Unsolved(to_latex(node))
@@ -84,6 +86,16 @@ def _back(setting: Setting, node: Node, work: Callable[[Any], Any]) -> Node:
         return translator.from_sympy(value)
     except Unsupported:
         raise Unsolved(to_latex(node)) from None
+
+
+def _as_sign(condition: Any) -> Any:
+    (angle, *others) = condition.atoms(sympy.arg)
+    is_sign = (
+        not others
+        and angle.args[0].is_real
+        and (condition.subs(angle, 0), condition.subs(angle, sympy.pi)) == (True, False)
+    )
+    return angle.args[0] > 0 if is_sign else condition
 
 
 def sample_points(setting: Setting, count: int = 3) -> Iterator[Point]:
@@ -145,6 +157,32 @@ def _confirm_derivative(setting: Setting, node: Node, result: Node) -> bool | No
         else _derivative(setting, Node("derivative", "d", (body, variable, difference(order, ONE))))
     )
     return _has_slope(setting, lower, variable, result)
+
+
+def derivative_at(setting: Setting, node: Node, slope: Node, value: Node) -> Node:
+    """A derivative's worked-out `slope` at a point, if there is one there: |x| has a formula at 0, but no slope."""
+    body, variable, order = node.children
+    result = slope.substitute({variable: value})
+    lower = (
+        body
+        if order == ONE
+        else _derivative(setting, Node("derivative", "d", (body, variable, difference(order, ONE))))
+    )
+    height = lower.substitute({variable: value})
+    setting = setting.about(result, height)
+    if setting.variables:
+        return result
+    steps = [number_node(fmpq(side, 10**40)) for side in (-1, 1)]
+    rises = [difference(lower.substitute({variable: build("add", value, step)}), height) for step in steps]
+    with suppress(Undefined):
+        left, right = (_number(setting, {}, build("divide", *pair)) for pair in zip(rises, steps, strict=True))
+        with suppress(Undefined):
+            if all(_near(side, _number(setting, {}, result), 1e-6) for side in (left, right)):
+                return result
+        if _near(left, right, 1e-6) and abs(left) < 1e6:  # there is a slope, but not the formula's
+            raise Unsolved(to_latex(node))
+    at = to_latex(relation("=", variable, value))
+    raise Nonexistent(to_latex(node), f"${to_latex(body)}$ has no derivative at ${at}$.")
 
 
 def _antiderivative(setting: Setting, node: Node) -> Node:

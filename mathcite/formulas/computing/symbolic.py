@@ -25,6 +25,8 @@ _NAMED = {
     "ln": sympy.log, "abs": sympy.Abs, "ceil": sympy.ceiling, "sgn": sympy.sign, "max": sympy.Max, "min": sympy.Min,
     "doublefactorial": sympy.factorial2, "Re": sympy.re, "Im": sympy.im, "conjugate": sympy.conjugate,
     "Γ": sympy.gamma, "ζ": sympy.zeta, "Si": sympy.Si, "Ci": sympy.Ci, "Ei": sympy.Ei, "erfi": sympy.erfi,
+    "Ai": sympy.airyai, "Bi": sympy.airybi, "besselJ": sympy.besselj, "besselY": sympy.bessely,
+    "besselI": sympy.besseli, "besselK": sympy.besselk,
 }  # fmt: skip
 _NAMES = {made: name for name, made in _NAMED.items()}
 _RELATIONS = {"=": sympy.Eq, "≠": sympy.Ne, "<": sympy.Lt, "≤": sympy.Le, ">": sympy.Gt, "≥": sympy.Ge}
@@ -44,7 +46,8 @@ def _whole(made: Callable[..., Any]) -> Callable[..., Any]:
 
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = _NAMED | {
-    "exp": sympy.exp, "log": sympy.log, "lg": lambda x: sympy.log(x, 10), "degrees": lambda x: x * sympy.pi / 180,
+    "ψ": sympy.digamma, "exp": sympy.exp, "log": sympy.log, "lg": lambda x: sympy.log(x, 10),
+    "degrees": lambda x: x * sympy.pi / 180,
     "gcd": _whole(sympy.igcd), "lcm": _whole(sympy.ilcm), "det": lambda m: m.det(), "tr": lambda m: m.trace(),
     "rank": lambda m: sympy.Integer(m.rank()), "norm": lambda m: m.norm(), "inner": lambda u, v: u.dot(v),
     "factorial": lambda n: sympy.factorial(n, evaluate=not (n.is_Integer and n > 20_000)),
@@ -211,6 +214,8 @@ class Translator:
         if not (value.is_Mul or value.is_Pow or value.is_Rational or value is -sympy.oo):
             raise Unsupported("an undefined value")
         coefficient, factors = value.as_coeff_mul() if not value.is_Pow else (sympy.S.One, (value,))
+        if value is -sympy.oo:
+            return build("negate", self.from_sympy(sympy.oo))
         if coefficient.is_negative:
             return build(
                 "negate", self.from_sympy(sympy.Mul(-coefficient, *factors, evaluate=False) if factors else -value)
@@ -271,7 +276,9 @@ def _combine(kind: str, text: str, parts: list[Any]) -> Any:
     if kind == "interval":
         return sympy.Interval(*parts, text[0] == "(", text[1] == ")")
     if (kind, text) == ("operation", "×"):
-        return parts[0].cross(parts[1]) if isinstance(parts[0], sympy.MatrixBase) else parts[0] * parts[1]
+        return parts[0].cross(parts[1]) if parts[0].is_Matrix else parts[0] * parts[1]
+    if (kind, text) == ("operation", "∙"):
+        return parts[0].dot(parts[1])
     if kind in ("logic", "operation"):
         return (_LOGIC | _OPERATIONS)[text](*parts)
     return _OTHERS[text or kind](*parts)
@@ -279,6 +286,6 @@ def _combine(kind: str, text: str, parts: list[Any]) -> Any:
 
 _OTHERS: dict[str, Callable[..., Any]] = {
     "negate": operator.neg, "divide": operator.truediv, "power": _raise, "root": lambda x, n: _raise(x, 1 / n),
-    "chain": sympy.And, "list": sympy.Tuple, "tuple": sympy.Tuple, "set": sympy.FiniteSet, "⊤": sympy.transpose,
+    "chain": sympy.And, "list": sympy.Tuple, "tuple": sympy.Tuple, "set": sympy.FiniteSet, "⊤": lambda matrix: matrix.T,
     "bar": sympy.conjugate,
 }  # fmt: skip

@@ -65,9 +65,12 @@ _ANALYTIC: dict[str, Callable[[acb], acb]] = {
     "arcsec": _reciprocal("acos"), "arccsc": _reciprocal("asin"), "arccoth": _reciprocal("atanh"),
     "arcsech": _reciprocal("acosh"), "arccsch": _reciprocal("asinh"), "arccot": _reciprocal("atan"),
     "ln": acb.log, "log": acb.log, "lg": lambda z: z.log() / acb(10).log(), "Γ": acb.gamma, "ζ": acb.zeta,
+    "ψ": acb.digamma, "Si": acb.si, "Ci": acb.ci, "Ei": acb.ei, "erfi": acb.erfi, "Ai": acb.airy_ai, "Bi": acb.airy_bi,
     "degrees": lambda z: z * acb.pi() / 180, "Re": lambda z: acb(z.real), "Im": lambda z: acb(z.imag),
     "arg": lambda z: acb(z.arg()), "conjugate": acb.conjugate,
 }  # fmt: skip
+BESSEL = ("besselJ", "besselY", "besselI", "besselK")
+_NEVER_ZERO = frozenset({"exp", "erfc", "sech", "csch", "Γ"})
 _TESTS = {"=": (0,), "≠": (-1, 1), "<": (-1,), "≤": (-1, 0), ">": (1,), "≥": (0, 1)}
 
 
@@ -91,12 +94,16 @@ class Evaluator:
             raise Unsupported(node.text or node.kind)
         value: Value = rule(node, *node.children)
         if isinstance(value, acb):
-            if not value.is_finite():
+            if not value.is_finite() or (value.contains(0) and self._is_never_zero(node)):
                 raise Uncertain
             if not (self.is_complex or value.imag.is_zero()):
                 raise Uncertain if value.imag.contains(0) else Undefined
         self.scale = max(self.scale, bits(value))
         return value
+
+    def _is_never_zero(self, node: Node) -> bool:
+        """If so, a ball that takes in zero is one that is too small to write."""
+        return node.text in _NEVER_ZERO or (node.kind == "power" and not acb(self.value(node.children[0])).contains(0))
 
     def sign(self, value: Value) -> int:
         if isinstance(value, fmpq):
@@ -211,6 +218,8 @@ class Evaluator:
             if self.vanishes(bottom) or not (self.is_complex or (self.sign(values[0]) > 0 < self.sign(values[1]))):
                 raise Undefined
             return top / bottom
+        if name in BESSEL and len(values) == 2:
+            return getattr(acb(values[1]), "bessel_" + name[-1].lower())(acb(values[0]))
         if len(values) != 1:
             raise Unsupported(name)
         value = values[0]

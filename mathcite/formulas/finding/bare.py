@@ -21,11 +21,12 @@ _ENGLISH = frozenset(
 _OPERATOR = "-+−–*×·⋅/÷=<>≤≥≠≈≡≅~∼^∈∉⊂⊆∪∩∘→⇒⇔±"
 _SIGN = re.compile(
     rf"[=<>^_+*×·⋅÷|‖±\\°{SUPERSCRIPTS}{SUBSCRIPTS}¼-¾←-⋿⟨⌈-⌋]|[\w)!] ?[-/] ?[\w(]|\w'*[(\[]|\)\(|\d[a-zπ]\b"
-    r"|\b(?:\d+|[a-z])!|\)!|\[\[|\{\{|\b[a-z]'+(?![a-z])|-[a-z(]"
+    r"|\b(?:\d+|[a-z])!|\)!|(?:sqrt|ln|sin|cos|tan|log)\d|\d[CP]\d|\[\[|\{\{|\b[a-z]'+(?![a-z])|-[a-z(]"
 )
 _OPERATORS_BY_NAME = FUNCTIONS - {"span", "rank", "End", "Re"} | {"sqrt", "cbrt", "lim", "int"}
 _INTERVAL = re.compile(r"[\[(]-?\w+, ?-?[\w∞]+[\])]")
 _CONSTANTS = frozenset({*GREEK, "inf", "infinity", "infty", "oo", "xy"})
+_LETTERS = re.compile(r"\\?[a-zA-ZÀ-ÖØ-öø-ž]+")
 _CHUNK = re.compile(r"\S+")
 _NOT_MATH = re.compile(
     r"://|www\.|@|[$`€£]|^\d+([-/])\d+\1\d{2,4}$|^\(?[a-z]\)$|^[a-zA-Z]\.[a-zA-Z]\.?$|^\d{4}[-–]\d{2,4}$|^-{2,}$|\*\*$|^\*"
@@ -63,11 +64,11 @@ def _is_mathematical(letters: re.Match[str]) -> bool:
 def _classify(text: str) -> _Kind:
     if not text or (_NOT_MATH.search(text) and text != "*"):
         return _Kind.WORD
-    if not text.strip(_OPERATOR + "|!") or text == "mod":
+    if not text.strip(_OPERATOR + "|!%") or text == "mod":
         return _Kind.OPERATOR
     if re.search(r"[a-zA-Z]['’](?:s|t|d|m|ll|re|ve)$", text) and not re.search("[=+(]", text):
         return _Kind.WORD
-    if not all(map(_is_mathematical, re.finditer(r"\\?[a-zA-ZÀ-ÖØ-öø-ž]+", text))):
+    if not all(map(_is_mathematical, _LETTERS.finditer(text))):
         return _Kind.WORD
     if _SIGN.search(text) or (is_run_together(text) and text not in MATH_WORDS):
         return _Kind.FORMULA
@@ -88,7 +89,7 @@ def _depth(text: str) -> int:
     return sum(map(text.count, "([{⟨")) - sum(map(text.count, ")]}⟩"))
 
 
-def _joins(left: _Chunk, right: _Chunk) -> bool:
+def _joins(left: _Chunk, right: _Chunk, is_first: bool) -> bool:
     """Whether two neighbours outside any bracket belong to one formula."""
     if left.stops or right.kind == _Kind.WORD:
         return False
@@ -99,37 +100,40 @@ def _joins(left: _Chunk, right: _Chunk) -> bool:
     if right.text in ("a", "I", "A") or left.text in ("I", "A"):
         return False
     starts_anew = right.text[0].isdigit() or re.match(r"[a-zA-Z]'*(\(\w\))?=", right.text) is not None
-    return not (left.text.isalpha() and (starts_anew or left.text == "a" or right.text.startswith(left.text)))
+    return not (
+        is_first and left.text.isalpha() and (starts_anew or left.text == "a" or right.text.startswith(left.text))
+    )
+
+
+def _continues(prose: str, run: list[_Chunk], following: _Chunk, depth: int) -> bool:
+    last = run[-1]
+    if "$" in following.text or "`" in following.text:
+        return False
+    if depth > 0:  # only a word of English ends a formula whose bracket is still open
+        is_math = all(map(_is_mathematical, _LETTERS.finditer(following.text)))
+        return is_math or "\\" in prose[run[0].start : following.start]
+    if last.stops and ">" in following.text and re.search(r"<[^>=]+$", last.text):  # <u, v>
+        return True
+    is_product = last.kind == _Kind.OPERATOR and following.text in ("an", "at", "as", "be", "by", "id")
+    return is_product or _joins(last, following, len(run) == 1)
 
 
 def bare(prose: str, lone: bool = False) -> Iterator[Span]:
     """With `lone`, a number or a letter by itself counts too."""
-    chunks, at = _chunks(prose), 0
-    while at < len(chunks):
-        end = at + 1
-        if chunks[at].kind != _Kind.WORD:
-            depth = _depth(chunks[at].text)
-            while end < len(chunks):
-                last, following = chunks[end - 1], chunks[end]
-                enclosed = depth > 0 or (re.search(r"<[^>=]+$", last.text) and ">" in following.text and last.stops)
-                beside_operator = last.kind == _Kind.OPERATOR and following.text in ("an", "at", "as", "be", "by", "id")
-                in_text = (
-                    following.kind == _Kind.WORD and depth > 0 and "\\" not in prose[chunks[at].start : following.start]
-                )
-                if (
-                    in_text
-                    or "$" in following.text
-                    or "`" in following.text
-                    or not (enclosed or beside_operator or _joins(last, following))
-                ):
-                    break
-                depth, end = depth + _depth(following.text), end + 1
-            yield from _span(prose, chunks[at:end], lone)
-        at = end
+    run: list[_Chunk] = []
+    depth = 0
+    for chunk in _chunks(prose):
+        if run and not _continues(prose, run, chunk, depth):
+            yield from _span(prose, run, lone)
+            run, depth = [], 0
+        if run or chunk.kind != _Kind.WORD:
+            run.append(chunk)
+            depth += _depth(chunk.text)
+    yield from _span(prose, run, lone)
 
 
 def _span(prose: str, run: list[_Chunk], lone: bool) -> Iterator[Span]:
-    while run and run[-1].kind == _Kind.OPERATOR and run[-1].text not in ("|", "!"):
+    while run and run[-1].kind == _Kind.OPERATOR and run[-1].text not in ("|", "!", "%"):
         run = run[:-1]
     while run and run[0].kind == _Kind.OPERATOR and run[0].text not in ("|", "-", "−", "±"):
         run = run[1:]

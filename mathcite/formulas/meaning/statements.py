@@ -100,8 +100,8 @@ class Statements(Terms):
         first, last = items[0], items[-1]
         if stated == [len(items) - 1] and last.kind == "relation" and last.text != "=":  # a, b ∈ S
             return relation(last.text, build("list", *items[:-1], last.children[0]), last.children[1])
-        if stated == [0] and first.kind == "relation" and first.text == "=":  # x = 1, 2
-            return relation("=", first.children[0], build("list", first.children[1], *items[1:]))
+        if stated == [0] and first.kind == "relation" and first.text in "=≠":  # x = 1, 2
+            return relation(first.text, first.children[0], build("list", first.children[1], *items[1:]))
         return build("list", *items)
 
     def _joined(self, words: tuple[str, str]) -> Node:

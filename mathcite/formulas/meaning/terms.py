@@ -144,6 +144,8 @@ class Terms(Atoms):
             node = self.deeper(lambda: self._function(base.text, below, above))
         elif item.kind == "fraction" and (parts := leibniz(item)):
             node = self._derivative(sign(item.children[0].children[0]) or "d", *parts)
+        elif item == Node("letter", "Δ") and self.peek().kind == "letter":  # an increment, not a product
+            node = Node("variable", item.text + self.take().text)
         elif item.kind == "number":
             node = self._number(item)
         else:

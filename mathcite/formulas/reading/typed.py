@@ -77,7 +77,7 @@ class _Typing:
             nesting += (token in ("(", "[", "{", r"\{")) - (token in (")", "]", "}", r"\}"))
             previous = output[-1] if output else ""
             if token in ("^", "_", "**"):
-                output += ["_" if token == "_" else "^", self._script(stream, token != "_")]
+                output += ["_" if token == "_" else "^", self._script(stream, token != "_", previous)]
             elif _is_number(token):
                 output.append(self._number(token, stream, output, nesting))
             elif token[0].isalpha() and token.isascii():
@@ -109,7 +109,7 @@ class _Typing:
             return [token[0]]
         return [token] if token else []
 
-    def _script(self, stream: Stream, raised: bool) -> str:
+    def _script(self, stream: Stream, raised: bool, base: str) -> str:
         following = stream.peek()
         if following in ("", "}", "^", "_", "**") or (following[0] == "\\" and following != r"\sqrt"):
             return ""
@@ -117,6 +117,13 @@ class _Typing:
             stream.skip_spaces()
             return "{" + self.convert([stream.take()]) + "}"  # a_ij, but a_nx^n
         tokens, floors = self._operand(stream), 0
+        if (
+            self.plain
+            and base[-1:] == "e"
+            and _is_number(tokens[-1] if tokens else "")
+            and stream.rest[-1:] in (["x"], ["t"])
+        ):
+            tokens.append(stream.take())  # nobody types e^2x for e²·x
         # A tower groups to the right.
         while raised and following != "{" and stream.rest[-1:] in (["^"], ["**"]):
             if not floors and following == "(":
@@ -134,6 +141,11 @@ class _Typing:
             return rf"({mantissa}\times 10^{{{exponent.lstrip('+')}}})"
         coming = stream.rest[:-6:-1] + [""] * 5
         if token.isdigit():
+            if self.plain and coming[0] == "C" and coming[1].isdigit():
+                del stream.rest[-2:]
+                return rf"\binom{{{token}}}{{{coming[1]}}}"
+            if self.plain and coming[:3] == [" ", "x", " "] and _is_number(coming[3]):
+                stream.rest[-2] = "*"
             if coming[0] == " " and coming[1].isdigit() and coming[2] == "/" and coming[3].isdigit():
                 del stream.rest[-4:]
                 return rf"{token}\frac{{{coming[1]}}}{{{coming[3]}}}"
@@ -163,7 +175,7 @@ class _Typing:
             return [_PLAIN_WORDS[word]]
         if word in _FUNCTIONS or word in _WORDS:
             return [_FUNCTIONS.get(word) or _WORDS[word]]
-        if is_run_together(word) and (parts := _RUN_TOGETHER.fullmatch(word)):
+        if (is_run_together(word) or word == "cost") and (parts := _RUN_TOGETHER.fullmatch(word)):
             stream.push([part for part in parts.groups() if part])
             return []
         if called and len(word) > 2 and word.istitle():
@@ -207,6 +219,12 @@ class _Typing:
 
     def _sign(self, sign: str, stream: Stream, previous: str) -> list[str]:
         following = stream.rest[-1] if stream else ""
+        if sign == "%" and self.plain and _is_number(stream.peek()):
+            return [r"\bmod"]
+        if sign == "=>" and not re.search("[<>=≤≥]", self.source.replace("=>", "")) and _is_number(stream.peek()):
+            return [r"\ge"]
+        if sign in "+-" and not stream.peek() and _is_number(previous) and re.search("->|→|\\\\to", self.source):
+            return [f"^{{{sign}}}"]  # x -> 0+
         if sign in _OPERATORS:
             return [_OPERATORS[sign]]
         if sign[0] == "?" and len(sign) > 1:

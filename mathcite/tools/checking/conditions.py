@@ -1,6 +1,6 @@
 """Where two expressions with different domains agree, in a form that a student would write."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from mathcite.formulas.canonical import canonical
@@ -8,8 +8,8 @@ from mathcite.formulas.computing.algebra import Algebra
 from mathcite.formulas.computing.domains import domain
 from mathcite.formulas.computing.values import Undefined, Unsupported
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.tree import ZERO, Node, relation
-from mathcite.tools.checking.setting import Setting
+from mathcite.formulas.tree import ZERO, Node, build, relation
+from mathcite.tools.checking.setting import Setting, counters
 from mathcite.tools.checking.smt import negation, search
 
 
@@ -24,6 +24,10 @@ def limits(setting: Setting, tree: Node) -> list[Node]:
 
 
 def _simplified(setting: Setting, condition: Node) -> Iterator[Node]:
+    if condition.text == "and" or (condition.text == "or" and len(condition.children) == 1):
+        for part in condition.children:
+            yield from _simplified(setting, part)
+        return
     if condition.kind == "defined":
         node = condition.children[0]
         if node.kind == "power" and not setting.integers.intersection(node.children[1].walk()):
@@ -41,6 +45,23 @@ def _simplified(setting: Setting, condition: Node) -> Iterator[Node]:
                 )
             return
     yield condition
+
+
+def provided(needed: Iterable[str]) -> str:
+    listed = " and ".join(f"${condition}$" for condition in needed)
+    return listed and f", provided that {listed}"
+
+
+def ranges(setting: Setting, *trees: Node) -> tuple[str, ...]:
+    """The ranges that were taken from custom, where a reader might have meant wider ones."""
+    exponents = {name for tree in trees for node in tree.walk() if node.kind == "power" for name in counters(node)}
+    whole = sorted(
+        (exponents & setting.integers & set(setting.variables if exponents else ())) - setting.assumptions.integers
+    )
+    groups = (("ℤ", whole), ("ℝ", sorted(setting.cartesian - setting.assumptions.reals)))
+    return tuple(
+        to_latex(relation("∈", build("list", *names), Node("constant", numbers))) for numbers, names in groups if names
+    )
 
 
 def conditions(setting: Setting, left: Node, right: Node) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from mathcite.formulas.computing.algebra import atoms, equal_by_algebra, has_one
 from mathcite.formulas.computing.domains import domain, exact
 from mathcite.formulas.computing.values import Evaluator, Uncertain, Undefined, Unsupported, Value, unknowns
 from mathcite.formulas.tree import ONE, ZERO, Node, relation
-from mathcite.tools.checking.conditions import conditions
+from mathcite.tools.checking.conditions import conditions, provided, ranges
 from mathcite.tools.checking.points import (
     base_points,
     boundaries,
@@ -29,8 +29,8 @@ from mathcite.tools.worker import at_most
 
 _SAMPLES, _ENOUGH = 48, 8
 _CONSTANT_PRECISION = 4096
-# Between its jumps such a function is flat, so agreement at samples says little.
-_STEPS = frozenset({"floor", "ceil", "mod", "gcd", "lcm"})
+# Such a function can differ from another at its jumps alone, so agreement at samples says little.
+_STEPS = frozenset({"floor", "ceil", "mod", "gcd", "lcm", "sgn", "cases"})
 
 
 @dataclass
@@ -88,6 +88,8 @@ class Sampling:
 
 
 def compare_expressions(setting: Setting, left: Node, right: Node, prove: bool = True) -> Verdict:
+    if exact(left) is not None and exact(left) == exact(right):
+        return Verdict(Relation.EQUIVALENT, True, reason="They are the same number.")
     by_algebra = equal_by_algebra(left, right)
     sampling = Sampling(setting, left, right)
     try:
@@ -118,11 +120,9 @@ def compare_expressions(setting: Setting, left: Node, right: Node, prove: bool =
     if by_algebra:
         return _equivalent(setting, left, right, True, "Multiplied out, they are the same")
     trees = [node for tree in (left, right) for node in tree.walk()]
-    has_steps = any(node.text in _STEPS for node in trees) and bool(setting.variables)
+    has_steps = any((node.text or node.kind) in _STEPS for node in trees) and bool(setting.variables)
     bends = [kink for tree in (left, right) for kink in kinks(tree) if unknowns(kink)]
-    if exact(left) is not None and exact(right) is not None:
-        return Verdict(Relation.EQUIVALENT, True, reason="They are the same number.")
-    if has_steps or bends or (prove and any(node.kind == "root" for node in trees)):
+    if has_steps or bends or (prove and (setting.facts or any(node.kind == "root" for node in trees))):
         found = search(setting, relation("≠", left, right))
         if found.impossible:
             return _equivalent(setting, left, right, True, "They are equal in every case")
@@ -237,6 +237,7 @@ def _proved_by_sympy(setting: Setting, left: Node, right: Node) -> bool:
 
 
 def _equivalent(setting: Setting, left: Node, right: Node, proved: bool, reason: str) -> Verdict:
-    needed = conditions(setting, left, right)
-    provided = ", provided that " + " and ".join(f"${condition}$" for condition in needed) if needed else ""
-    return Verdict(Relation.EQUIVALENT, proved, needed, reason=f"{reason}{provided}.")
+    needed = conditions(setting, left, right) + (
+        () if reason.startswith("Multiplied") else ranges(setting, left, right)
+    )
+    return Verdict(Relation.EQUIVALENT, proved, needed, reason=f"{reason}{provided(needed)}.")

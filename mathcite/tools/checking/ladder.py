@@ -10,13 +10,14 @@ import sympy
 from mathcite.formulas.canonical import canonical, rename_bound
 from mathcite.formulas.computing.domains import domain
 from mathcite.formulas.computing.values import Undefined, Unsupported, unknowns
-from mathcite.formulas.notation import interpreted
+from mathcite.formulas.notation import interpreted, with_common_logarithms
 from mathcite.formulas.printing import to_latex
 from mathcite.formulas.tree import BLANK, DOTS, INFINITY, ONE, Node, build, relation
 from mathcite.formulas.variables import bound_variables, free_variables, is_number
 from mathcite.tools.assumptions import Assumptions
 from mathcite.tools.calculus import Unsolved, resolve
 from mathcite.tools.checking import shapes
+from mathcite.tools.checking.conditions import provided
 from mathcite.tools.checking.expressions import compare_expressions
 from mathcite.tools.checking.setting import Setting, shown, where
 from mathcite.tools.checking.statements import compare_statements, find_witness
@@ -37,7 +38,14 @@ def decide(left: Node, right: Node, assumptions: Assumptions) -> Verdict:
         if assumptions.others.keys() & {*left.walk(), *right.walk()}:
             return _compare_noncommuting(left, right, assumptions)
         assumptions = replace(assumptions, facts=list(map(shapes.plain, assumptions.facts)))
-        return _compare(Setting((left, right), assumptions), left, right)
+        verdict = _compare(Setting((left, right), assumptions), left, right)
+        common = with_common_logarithms(left), with_common_logarithms(right)
+        if verdict.relation == Relation.DIFFERENT and common != (left, right):
+            other = _compare(Setting(common, assumptions), *common)
+            if other.relation == Relation.EQUIVALENT:
+                needed = (*other.conditions, r"\log = \log_{10}")
+                return replace(other, conditions=needed, reason=f"{other.reason} This takes ${needed[-1]}$.")
+        return verdict
     except Unsolved as error:
         return unknown(f"The checker could not work out ${error}$.")
     except Unsupported as error:
@@ -182,12 +190,11 @@ def _all_of(verdicts: Sequence[Verdict]) -> Verdict:
     needed = tuple(sorted({condition for verdict in verdicts for condition in verdict.conditions}))
     proved = all(verdict.proved for verdict in verdicts)
     agreement = "Each part agrees" if proved else "Not proved, but each part agrees at every point tried"
-    provided = ", provided that " + " and ".join(f"${condition}$" for condition in needed) if needed else ""
     return Verdict(
         Relation.EQUIVALENT,
         proved,
         needed,
-        reason=f"{agreement}{provided}.",
+        reason=f"{agreement}{provided(needed)}.",
     )
 
 

@@ -22,6 +22,7 @@ from mathcite.formulas.tree import IMAGINARY_UNIT, ONE, Node, build
 from mathcite.tools.checking.setting import Point, Setting
 
 _SIMPLE = [fmpq(n) for n in (1, 2, 3, -1, 0, -2, 4, 5)] + [fmpq(1, 2), fmpq(-1, 2)]
+_EXPONENTS = (fmpq(-2), fmpq(2), fmpq(1, 2))
 _SCALES = (1, 3, 1, 10, 3, fmpq(1, 10), 30, 1, 300, fmpq(1, 1000), 3, 30_000)
 _MAX_DEGREE = 60
 
@@ -37,7 +38,10 @@ def simple_points(setting: Setting) -> Iterator[Point]:
         _SIMPLE[: 10 if len(names) == 1 else 5 if len(names) == 2 else 3], repeat=len(names)
     )
     staggered = ([_SIMPLE[(start + place) % 8] for place in range(len(names))] for start in range(8))
-    for values in itertools.chain(itertools.islice(combinations, 27), staggered if len(names) > 1 else ()):
+    # A negative base has a power only at special exponents, which no random point would hit.
+    has_powers = any(n.kind == "power" and exact(n.children[1]) is None for tree in setting.trees for n in tree.walk())
+    exponents = itertools.product(_EXPONENTS, repeat=len(names)) if has_powers and 1 < len(names) < 5 else ()
+    for values in itertools.chain(itertools.islice(combinations, 27), staggered if len(names) > 1 else (), exponents):
         if all(value.q == 1 for name, value in zip(names, values, strict=True) if name in setting.integers):
             yield pinned(setting, dict(zip(names, map(number_node, values), strict=True)))
 

@@ -14,6 +14,7 @@ from mathcite.tools.assumptions import Assumptions
 
 Point = Mapping[Node, Node]  # each value is a tree, such as 1/2 or π, so that it can be shown
 T = TypeVar("T")
+_PARTS = ("Re", "Im", "arg", "conjugate")
 _PRECISION, _MAX_PRECISION = 384, 40_000
 
 
@@ -41,19 +42,41 @@ def _is_imaginary(node: Node) -> bool:
     )
 
 
+def _cartesian_parts(parts: list[Node]) -> set[Node]:
+    """The letters that multiply i, and those that such a product is added to."""
+    letters: set[Node] = set()
+    for node in parts:
+        terms = (
+            [term.children[0] if term.kind == "negate" else term for term in node.children]
+            if node.kind == "add"
+            else [node]
+        )
+        products = [term for term in terms if term.kind == "multiply" and IMAGINARY_UNIT in term.children]
+        if any(part.kind in ("variable", "index") for product in products for part in product.children):
+            letters.update(terms, *(product.children for product in products))
+    return {letter for letter in letters if letter.kind in ("variable", "index") and letter.text not in ("z", "w")}
+
+
 class Setting:
     def __init__(self, trees: Sequence[Node], assumptions: Assumptions | None = None) -> None:
         self.assumptions = assumptions = assumptions or Assumptions()
         self.trees, self.facts = tuple(trees), assumptions.facts
         everything = (*trees, *self.facts)
-        self.is_complex = bool(assumptions.complexes) or any(
-            map(_is_imaginary, (p for t in everything for p in t.walk()))
+        parts = [part for tree in everything for part in tree.walk()]
+        # Taking the real part or the conjugate of z says that z is complex.
+        taken_apart = {name for part in parts if part.text in _PARTS for name in part.walk() if name.text in ("z", "w")}
+        self._complexes = assumptions.complexes | taken_apart
+        self._all_complex = any(map(_is_imaginary, parts)) and not assumptions.complexes
+        self.is_complex = self._all_complex or bool(self._complexes)
+        self.integers = assumptions.integers | (
+            set().union(*map(counters, trees)) - assumptions.reals - assumptions.complexes
         )
-        self.integers = assumptions.integers.union(*map(counters, trees))
         # An order, such as x > 0, says that its variable is real.
         ordered = {side for fact in self.facts if fact.text in "<>≤≥" for side in fact.children}
-        self._reals = self.integers | assumptions.reals | ordered
-        self._all_complex = self.is_complex and not assumptions.complexes
+        self._reals = assumptions.reals | ordered
+        # So does being the a or the b of a + bi, unless there is an equation that it may have to solve.
+        is_stated = any(part.kind == "relation" for tree in trees for part in tree.walk())
+        self.cartesian = set() if is_stated else _cartesian_parts(parts) - self._complexes
 
     @property
     def variables(self) -> list[Node]:
@@ -64,15 +87,14 @@ class Setting:
         other = Setting(trees, self.assumptions)
         other.is_complex |= self.is_complex
         other._all_complex |= self._all_complex
+        other._complexes = other._complexes | self._complexes
         other.integers |= self.integers
         return other
 
     def is_real(self, variable: Node) -> bool:
-        return (
-            variable in self._reals
-            or variable in self.integers
-            or not (self._all_complex or variable in self.assumptions.complexes)
-        )
+        if variable in self._reals or variable in self.integers or variable in self.cartesian:
+            return True
+        return not (self._all_complex or variable in self._complexes)
 
     def translator(self) -> Translator:
         def known(variable: Node) -> dict[str, bool]:

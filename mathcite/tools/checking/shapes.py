@@ -9,7 +9,7 @@ _MINUS_INFINITY = build("negate", INFINITY)
 
 
 def is_statement(node: Node) -> bool:
-    if node.kind == "list":
+    if node.kind in ("list", "tuple"):
         return all(map(is_statement, node.children))
     return node.kind in ("relation", "chain", "logic", "modulo", "quantifier")
 
@@ -91,7 +91,7 @@ def membership(element: Node, region: Node) -> Node:
 def plain(node: Node) -> Node:
     """A statement with nothing but and, or, not, and comparisons of two numbers."""
     parts = node.children
-    if node.kind == "list":
+    if node.kind in ("list", "tuple"):
         # `x = 1, x = 2` lists solutions, and `x = 1, y = 2` is one.
         alternatives = all(part.text == "=" for part in parts) and len({part.children[0] for part in parts}) == 1
         return _joined(

@@ -32,6 +32,8 @@ def is_name(node: Node) -> bool:
 
 
 def definition(node: Node) -> Function | None:
+    if node.kind == "chain" and len(node.children) == 2 and is_name(node.children[0].children[0]):  # y = f(x) = …
+        return definition(node.children[1]) if node.children[0].text == "=" else None
     if node.kind != "relation" or node.text not in "=≔":
         return None
     head, body = node.children

@@ -175,7 +175,8 @@ OPERATIONS = {
         + " linear nonlinear quadratic polynomial rational radical logarithmic exponential trigonometric absolute "
         "compound proportion differential initial problem general homogeneous "
         "separable bernoulli euler recurrence relation "
-        "congruence congruences all make complex analytically algebraically explicitly giving which lie to or",
+        "express restricting attention then list those congruence congruences all make complex "
+        "analytically algebraically explicitly giving which lie to or",
     ),
     "simplify": Operation(
         "algebra.expressions.simplify",
@@ -185,7 +186,7 @@ OPERATIONS = {
         "decimals",
         _FORM + " fraction improper radicals radical rational lowest terms completely fully power complex number",
     ),
-    "evaluate": Operation("algebra.expressions.evaluate", r"", "decimals", "using matrix"),
+    "evaluate": Operation("algebra.expressions.evaluate", r"", "decimals", "using matrix at"),
     "distribution": Operation("probability.distribution", r"", "decimals", "probability"),
     "derivative of an equation": Operation("calculus.several_variables.implicit", r"", "at"),
 }

@@ -6,6 +6,7 @@ from dataclasses import replace
 import sympy
 from flint import acb
 
+from mathcite.formulas.computing.algebra import atoms
 from mathcite.formulas.computing.symbolic import Translator
 from mathcite.formulas.computing.values import Uncertain, Undefined, Unsupported, unknowns
 from mathcite.formulas.notation import interpreted
@@ -14,6 +15,7 @@ from mathcite.formulas.tree import BLANK, INFINITY, ZERO, Node, build, relation
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.calculus import Unsolved, resolve
 from mathcite.tools.checking import shapes
+from mathcite.tools.checking.conditions import limits, provided
 from mathcite.tools.checking.points import boundaries, difference, random_points
 from mathcite.tools.checking.setting import Setting, decimal
 from mathcite.tools.solver import givens
@@ -142,8 +144,12 @@ def _in_one_variable(task: Task, parts: list[Node], variable: Node) -> Solution:
     sentence = " or ".join(f"${name} {sign} {latex}$" for sign, latex in values) or "There is no real solution"
     if unreal:
         sentence += ". The complex solutions are " + " and ".join(f"${name} {sign} {latex}$" for sign, latex in unreal)
+    is_algebraic = all(
+        atom == variable or not free_variables(atom) for side in boundaries(statement) for atom in atoms(side)
+    )
+    check = _SUBSTITUTED + ("" if is_algebraic else ", and by a numerical search for others")
     steps, rule = _working(setting, statement, variable) if is_equation else ((), "")
-    return Solution(sentence + ".", ", ".join(latex for _, latex in values + unreal), "", _SUBSTITUTED, steps, rule)
+    return Solution(sentence + ".", ", ".join(latex for _, latex in values + unreal), "", check, steps, rule)
 
 
 def _working(setting: Setting, equation: Node, variable: Node) -> tuple[tuple[str, ...], str]:
@@ -241,7 +247,8 @@ def _system(task: Task, equations: list[Node], wanted: list[Node]) -> Solution:
     if periodic or (len(gaps) > 1 and not is_algebraic):
         raise Unsolved(to_latex(build("list", *equations)))
     found = sympy.solve(gaps, symbols, dict=True)
-    if "real" in task.options:
+    is_real = [all(value.is_real is not False for value in values.values()) for values in found]
+    if "real" in task.options or (len(gaps) > 1 and any(is_real)):
         found = [values for values in found if all(value.is_real is not False for value in values.values())]
     solutions = [
         {
@@ -267,6 +274,11 @@ def _system(task: Task, equations: list[Node], wanted: list[Node]) -> Solution:
     sentence = " or ".join(f"${line}$" for line in lines)
     if free := [name for name in wanted if any(name not in solution for solution in solutions)]:
         sentence = f"There are infinitely many solutions: {sentence}, for any {', '.join(map(math, free))}"
+    else:
+        values = [value for solution in solutions for value in solution.values()]
+        sentence += provided(
+            dict.fromkeys(to_latex(c) for value in values for c in limits(Setting([value]), value) if c.text == "≠")
+        )
     single = len(wanted) == 1
     result = (
         ", ".join(to_latex(solution[wanted[0]]) for solution in solutions)

@@ -1,18 +1,22 @@
 """Evaluate an expression, or write it in another form."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import sympy
 from flint import acb, fmpq
 
 from mathcite.formulas.canonical import canonical
+from mathcite.formulas.computing.algebra import whole_exponent
 from mathcite.formulas.computing.values import Uncertain, Undefined, Unsupported, bits, number_node
 from mathcite.formulas.notation import interpreted
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.tree import BLANK, IMAGINARY_UNIT, INFINITY, Node, build, function
+from mathcite.formulas.tree import BLANK, IMAGINARY_UNIT, INFINITY, ZERO, Node, build, function, relation
 from mathcite.formulas.variables import free_variables
-from mathcite.tools.calculus import Nonexistent, Unsolved, needs_working, resolve
+from mathcite.tools.assumptions import Assumptions
+from mathcite.tools.calculus import Nonexistent, Unsolved, derivative_at, needs_working, resolve
+from mathcite.tools.checking.conditions import limits, provided
 from mathcite.tools.checking.expressions import compare_expressions
 from mathcite.tools.checking.points import as_fraction
 from mathcite.tools.checking.setting import Setting, decimal
@@ -78,6 +82,10 @@ def worked_out(setting: Setting, node: Node, checks: list[str]) -> Node:
     """With its calculus done, and then the values put in that had to wait for that."""
     if node.kind == "at":
         body, variable, value = (worked_out(setting, child, checks) for child in node.children)
+        if node.children[0].kind == "derivative" and node.children[0].children[1] == variable:
+            own = node.children[0]
+            inner = Node(own.kind, own.text, (worked_out(setting, own.children[0], []), *own.children[1:]))
+            return derivative_at(setting, inner, body, value)
         return body.substitute({variable: value})
     if any(part.kind == "at" for part in node.walk()):
         node = node.map(lambda child: worked_out(setting, child, checks))
@@ -125,36 +133,50 @@ def present(
             )
         worked = number_node(value) if isinstance(value, fmpq) and method is tidiest else worked
         checks += ["by exact arithmetic"] if isinstance(value, fmpq) and not checks else []
+    worked, provisos = _provisos(setting, node, worked)
     result, needed, how = rewritten(setting, worked, method)
-    if (
-        not checks
-        and canonical(result) == canonical(shown)
-        and method is tidiest
-        and verb == "Evaluate"
-        and not task.options
-    ):
-        if free_variables(result) or not result.children:
-            raise Misread
-    latex, aside = to_latex(result), ""
-    indefinite = [part for part in node.walk() if part.kind == "integral" and part.children[2] == BLANK]
-    if len(indefinite) > 1 or (
-        indefinite and node != indefinite[0] and node.kind not in ("multiply", "negate", "divide", "add")
-    ):
+    is_unchanged = not checks and method is tidiest and canonical(result) == canonical(shown)
+    if any(part.kind == "apply" for part in result.walk()) and not checks:
         raise Misread
-    sign = "="
-    if indefinite:
+    if is_unchanged and verb == "Evaluate" and not task.options and (free_variables(result) or not result.children):
+        raise Misread
+    latex, sign, aside = to_latex(result), "=", ""
+    if _is_antiderivative(node):
         latex += " + " + ("K" if Node("variable", "C") in node.walk() else "C")
     elif not free_variables(result) and INFINITY not in result.walk() and result.kind != "matrix":
         latex, sign, aside = _as_number(task, setting, shown, result)
     elif "decimals" in task.options:
         raise Misread
-    aside += (
-        ", provided that " + " and ".join(f"${condition}$" for condition in needed) if needed and not checks else ""
-    )
+    aside += provided(provisos if checks else needed)
     aside += ": it diverges" if INFINITY in result.walk() and node.kind in ("integral", "iterated") else ""
     check = ("; ".join(dict.fromkeys(checks)) if all(checks) else "") if checks else how
+    definitions = [math(operand) for operand in givens.flattened(task.operands) if givens.definition(operand)]
+    reading = f"{verb} {math(shown)}" + (
+        f", where {' and '.join(definitions)}" if verb == "Evaluate" and definitions else ""
+    )
+    if is_unchanged and verb == "Simplify":
+        return Solution(f"No simpler form of ${latex}$ was found.", latex, reading, check)
     left = "" if to_latex(shown) == latex else f"{to_latex(shown)} {sign} "
-    return Solution(f"${left}{latex}${aside}.", latex, f"{verb} {math(shown)}", check)
+    return Solution(f"${left}{latex}${aside}.", latex, reading, check)
+
+
+def _is_antiderivative(node: Node) -> bool:
+    indefinite = [part for part in node.walk() if part.kind == "integral" and part.children[2] == BLANK]
+    if len(indefinite) > 1 or (indefinite and node.kind not in ("integral", "multiply", "negate", "divide", "add")):
+        raise Misread
+    return bool(indefinite)
+
+
+def _provisos(setting: Setting, node: Node, worked: Node) -> tuple[Node, tuple[str, ...]]:
+    """What the parameters of an integral or a sum must satisfy, taken out of its result."""
+    needed = []
+    if worked.kind == "cases" and len(worked.children) == 1:
+        worked, condition = worked.children[0].children
+        needed = [] if condition == BLANK else [condition]
+    elif _is_antiderivative(node):
+        varying = {part.children[1] for part in node.walk() if part.kind == "integral"}
+        needed = [condition for condition in limits(setting, worked) if not varying & set(free_variables(condition))]
+    return worked, tuple(map(to_latex, needed))
 
 
 def _as_number(task: Task, setting: Setting, shown: Node, result: Node) -> tuple[str, str, str]:
@@ -202,7 +224,22 @@ def _with_vectors(node: Node) -> Node:
 
 
 def simplify(task: Task) -> Solution:
-    return present(task, *givens.expression(task), verb="Simplify")
+    operands = [part for node in task.operands for part in (node.children if node.kind == "list" else [node])]
+    task = replace(task, operands=tuple(node for node in operands if node != IMAGINARY_UNIT or len(operands) == 1))
+    shown, node = givens.expression(task)
+    solution, names = present(task, shown, node, verb="Simplify"), free_variables(node)
+    if not names or not any(
+        part.kind == "root" or (part.kind == "power" and whole_exponent(part) is None) for part in node.walk()
+    ):
+        return solution
+    # Textbooks take the letters under a root to be positive. That form is given too, and never in place of the other.
+    positive = Setting([node], Assumptions([relation(">", name, ZERO) for name in names]))
+    simpler, _, _ = rewritten(positive, node, tidiest)
+    if to_latex(simpler) == solution.result:
+        return solution
+    if compare_expressions(Setting([node, simpler]), node, simpler, prove=False).relation == Relation.EQUIVALENT:
+        return present(task, shown, node, lambda _: Setting([node]).translator().to_sympy(simpler), "Simplify")
+    return replace(solution, statement=f"{solution.statement} If the letters are positive, this is {math(simpler)}.")
 
 
 def expand(task: Task) -> Solution:

@@ -39,7 +39,7 @@ def multiply(task: Task) -> Solution:
 def divide(task: Task) -> Solution:
     shown, node = _combined(task, "divide")
     if node.kind != "divide":
-        raise Misread
+        return present(task, shown, node, verb="Divide")
     work = Work(node)
     above, below = map(work.value, node.children)
     if (

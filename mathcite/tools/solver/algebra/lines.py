@@ -67,7 +67,7 @@ def slope(task: Task) -> Solution:
 
 def line(task: Task) -> Solution:
     work, points, run, rise, shown = _read(task)
-    if not points:
+    if not points or ("slope" in task.words and task.words.index("slope") < task.words.index("line")):
         raise Misread
     x = work.value(_X)
     if run == 0:

@@ -148,10 +148,16 @@ def as_column(node: Node) -> Node:
     return build("matrix", *(build("list", part) for part in node.children)) if is_vector else node
 
 
-def _vectors(task: Task, count: int) -> tuple[Work, list[Any], str]:
-    nodes = [
-        as_column(own.body if (own := givens.definition(node)) else node) for node in givens.flattened(task.operands)
+def _listed(task: Task) -> list[Node]:
+    """The operands, less the letters that only name what is asked for: "the distance d"."""
+    parts = [
+        part for node in givens.flattened(task.operands) for part in (node.children if node.kind == "list" else [node])
     ]
+    return [part for part in parts if not givens.is_name(part)]
+
+
+def _vectors(task: Task, count: int) -> tuple[Work, list[Any], str]:
+    nodes = [as_column(own.body if (own := givens.definition(node)) else node) for node in _listed(task)]
     work = Work(*nodes)
     vectors = list(map(work.value, nodes))
     if len(vectors) != count or not all(

@@ -4,8 +4,9 @@ Find every point at which that can change, and test between.
 """
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import sympy
@@ -13,7 +14,7 @@ from flint import acb, fmpq
 
 from mathcite.formulas.computing.values import Uncertain, Undefined, Unsupported, number_node
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.tree import INFINITY, PI, ZERO, Node, build, relation
+from mathcite.formulas.tree import INFINITY, ZERO, Node, build, function, relation
 from mathcite.tools.calculus import Unsolved
 from mathcite.tools.checking.points import as_fraction, boundaries, scanned_zeros, simplest_between, wide_grid
 from mathcite.tools.checking.setting import Setting, decimal
@@ -89,77 +90,93 @@ def roots(setting: Setting, edge: Node, variable: Node, low: Place | None, high:
             place(setting, translator.from_sympy(root))._replace(exact=exact) for root, exact in found if root.is_real
         ]
 
-    def vanishes(node: Node) -> bool:
-        with suppress(Undefined, Uncertain):
-            return setting.at({variable: node}, lambda evaluator: evaluator.vanishes(evaluator.value(edge)))
-        return False
-
-    candidates: list[Any] = []
-    solved = False
-    cycle = period(setting, [edge], variable)
-    with at_most(3), suppress(NotImplementedError, ValueError, TypeError):
-        candidates = _solve(value, x)
-        solved = True
-    if cycle is not None and low and high:
-        step, length = translator.to_sympy(cycle), place(setting, cycle).value
-        turns = range(int((low.value / length).floor()) - 1, int((high.value / length).ceil()) + 2)
-        if len(turns) > _MOST_ROOTS:
-            raise Unsolved(to_latex(edge))
-        candidates = [
-            root + step * sympy.Rational(turn * 12 + k, 12)
-            for root in candidates
-            for turn in turns
-            for k in (0, 3, 4, 6, 8, 9)
-        ]
-    elif value.has(*_PERIODIC) and not (low and high) and any(wave.has(x) for wave in value.atoms(*_PERIODIC)):
-        solved = False
-    found_places = []
-    for candidate in candidates:
-        with suppress(Unsupported, Undefined, Uncertain):
-            if vanishes(node := translator.from_sympy(candidate if cycle else tidiest(candidate))):
-                found_places.append(place(setting, node))
+    waves = any(wave.has(x) for wave in value.atoms(*_PERIODIC))
+    if waves and not (low and high):
+        low, high = _reach(setting, edge, variable)
     grid = (
         [low.value + (high.value - low.value) * fmpq(n, 1499) for n in range(1500)] if low and high else wide_grid(32)
     )
-    scanned = scanned_zeros(edge, variable, grid, _MOST_ROOTS)
-    if len(scanned) >= _MOST_ROOTS / 2 and not (low and high):
+    crossings = scanned_zeros(edge, variable, grid, _MOST_ROOTS + 1)
+    if len(crossings) > _MOST_ROOTS:
         raise Unsolved(to_latex(edge))
-    for zero, _ in scanned:
-        if not any(abs(zero - known.value) < CLOSE * (1 + abs(zero)) for known in found_places):
-            guesses = [number_node(fmpq((zero * 360 + fmpq(1, 2)).floor(), 360))]
-            turn = sympy.Rational(round(float(zero) / 3.141592653589793 * 720), 720)
-            guesses.append(translator.from_sympy(turn * translator.to_sympy(PI)))
-            near = [p for p in (place(setting, g) for g in guesses) if abs(p.value - zero) < CLOSE and vanishes(p.node)]
-            if near or _is_small(setting, edge, variable, zero):
-                found_places.append(near[0] if near else Place(zero, number_node(zero), False))
-    if not (
-        solved
-        or found_places
-        or search(setting, relation("=", edge, ZERO)).impossible
-        or (low and high)
-        or _touches_nowhere(edge)
-    ):
-        raise Unsolved(to_latex(edge))
-    return found_places
+    # A zero that the graph only touches is a zero of the derivative.
+    with suppress(Unsupported):
+        crossings += scanned_zeros(translator.from_sympy(value.diff(x)), variable, grid, _MOST_ROOTS)
+    zeros = [zero for zero, _ in crossings if _is_zero(setting, edge, variable, zero)]
+
+    def exact_places(candidates: Iterable[Any]) -> Iterator[Place]:
+        for candidate in candidates:
+            with suppress(Unsupported, Undefined, Uncertain):
+                node = translator.from_sympy(candidate)
+                if setting.at({variable: node}, lambda evaluator: evaluator.vanishes(evaluator.value(edge))):
+                    yield place(setting, node)
+
+    def unnamed(known: list[Place]) -> list[fmpq]:
+        return [zero for zero in zeros if not any(abs(zero - other.value) < CLOSE * (1 + abs(zero)) for other in known)]
+
+    places = list(exact_places(guess for zero in zeros for guess in _guesses(zero)))
+    if unnamed(places) or not waves:
+        with (
+            at_most(2.5 if unnamed(places) or not places else 0.3),
+            suppress(NotImplementedError, ValueError, TypeError),
+        ):
+            solved = _real_solutions(value, x)
+            places += exact_places(_shifted(solved, unnamed(places)) if waves else map(tidiest, solved))
+    return places + [Place(zero, number_node(zero), False) for zero in unnamed(places)]
 
 
-def _touches_nowhere(edge: Node) -> bool:
-    """A formula with a kink may vanish on a whole interval, whose ends are then the kink's zeros."""
-    return any(part.text == "abs" for part in edge.walk())
+def _reach(setting: Setting, edge: Node, variable: Node) -> tuple[Place, Place]:
+    """A range outside which a wave provably can't bring the expression to zero."""
+    for bound in (10, 100):
+        if search(
+            setting, relation("=", edge, ZERO), relation("≥", function("abs", variable), number_node(bound))
+        ).impossible:
+            return place(setting, number_node(-bound)), place(setting, number_node(bound))
+    raise Unsolved(to_latex(edge))
 
 
-def _solve(value: Any, x: Any) -> list[Any]:
-    found = list(sympy.solve(value, x, check=False))
+def _guesses(zero: fmpq) -> Iterator[Any]:
+    """The simple fractions, and fractions of π, that the number may be."""
+    for unit in (sympy.S.One, sympy.pi):
+        ratio = float(zero) / float(unit)
+        simple = Fraction(ratio).limit_denominator(360)
+        if abs(simple - Fraction(ratio)) < 1e-9 * (1 + abs(ratio)):
+            yield sympy.Rational(simple) * unit
+
+
+def _real_solutions(value: Any, x: Any) -> list[Any]:
+    found = [
+        (root, complex(root))
+        for root in sympy.solve(value, x, check=False, simplify=False)
+        if root.is_number and root.is_finite
+    ]
+    real = [sympy.re(root) if root.has(sympy.I) else root for root, number in found if abs(number.imag) < 1e-12]
     # SymPy's odd roots are complex where ours are real, so the mirror image of a solution may be one too.
     return (
-        found + [-root for root in found] + [sign * abs(root) for root in found if not root.is_real for sign in (1, -1)]
+        real
+        + [-root for root in real]
+        + [sign * abs(root) for root, number in found[:6] if number.imag for sign in (1, -1)]
     )
 
 
-def _is_small(setting: Setting, edge: Node, variable: Node, zero: fmpq) -> bool:
-    with suppress(Undefined, Uncertain):
-        return bool(setting.at({variable: number_node(zero)}, lambda e: abs(acb(e.value(edge)))) < 1e-4)
-    return False
+def _shifted(solved: list[Any], zeros: list[fmpq]) -> Iterator[Any]:
+    """For each zero, a solution that is a simple multiple of π away."""
+    for zero, root in itertools.product(zeros, solved):
+        for guess in _guesses(zero - as_fraction(acb(float(root)).real)):
+            if guess.has(sympy.pi) or guess == 0:
+                yield root + guess
+
+
+def _is_zero(setting: Setting, edge: Node, variable: Node, near: fmpq) -> bool:
+    """Whether the expression is far smaller here than a little way off, as it is not at a pole or a jump."""
+    sizes = []
+    for x in (near, near + fmpq(1, 10**4) * (1 + abs(near)), near - fmpq(1, 10**4) * (1 + abs(near))):
+        try:
+            sizes.append(setting.at({variable: number_node(x)}, lambda evaluator: abs(acb(evaluator.value(edge)))))
+        except (Undefined, Uncertain):
+            if x == near:
+                return False
+    return len(sizes) > 1 and all(sizes[0] < size / 1000 for size in sizes[1:])
 
 
 def solution_set(

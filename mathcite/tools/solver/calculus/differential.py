@@ -70,15 +70,15 @@ def solve_ode(statements: list[Node], named: list[Node]) -> Solution:
     unknown = work.translator.functions[y] = work.translator.function(y)(x)
     gap = work.translator.to_sympy(difference(*equation.children)).doit()
     given = {work.translator.to_sympy(left): work.value(right) for left, right in (c.children for c in conditions)}
-    found: Any = []
-    for options in ({"hint": "default"}, {"hint": "Bernoulli"}, {"hint": "1st_homogeneous_coeff_best"}):
-        with at_most(4), suppress(NotImplementedError, ValueError):
-            found = found or sympy.dsolve(gap, unknown, ics=given or None, **options)
-    branches = [
-        branch
-        for branch in (found if isinstance(found, list) else [found])
-        if not branch.has(sympy.I) or gap.has(sympy.I)
-    ]
+    branches: list[Any] = []
+    for hint in ("default", "Bernoulli", "1st_homogeneous_coeff_best"):
+        with at_most(3), suppress(NotImplementedError, ValueError):
+            found = branches or sympy.dsolve(gap, unknown, ics=given or None, hint=hint)
+            branches = [
+                one
+                for one in (found if isinstance(found, list) else [found])
+                if not one.has(sympy.I) or gap.has(sympy.I)
+            ]
     if not branches or any(
         branch.lhs != unknown or branch.rhs.has(unknown, sympy.Order, sympy.Integral) for branch in branches
     ):
