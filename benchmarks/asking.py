@@ -1,9 +1,10 @@
 """How often `ask` cites the labelled place, and declines what the library doesn't answer.
 
-python benchmarks/asking.py [--work DIR] [--show]
+[MATHCITE_NLI=MODEL] python benchmarks/asking.py [--work DIR] [--show]
 """
 
 import json
+import os
 import statistics
 import time
 from pathlib import Path
@@ -32,7 +33,9 @@ def main():
 
     def ask(row):
         if row["collection"] not in agents:
-            agents[row["collection"]] = Agent(collection_library(row["collection"], options.work))
+            agents[row["collection"]] = Agent(
+                collection_library(row["collection"], options.work), nli=os.environ.get("MATHCITE_NLI")
+            )
         started = time.perf_counter()
         answer = agents[row["collection"]].ask(row["question"])
         seconds.append(time.perf_counter() - started)

@@ -28,14 +28,20 @@ def readings(latex):
     tree = tree_of(latex)
     if tree is None:
         return []
-    parts = tree.children if tree.kind == "list" or tree.text in ("or", "[]") else (tree,)
+    parts = (
+        tree.children
+        if tree.kind == "list" or tree.text in ("or", "[]") or (tree.kind == "tuple" and tree.children[0].text == "=")
+        else (tree,)
+    )
     values = [part.children[-1].children[1] if part.kind == "chain" else part for part in parts]
     values = [value.children[1] if value.text in ("=", "≈") else value for value in values]
     found = [tree, values[0] if len(values) == 1 else build("list", *values)]
     if len(values) > 1 and all(part.kind == "relation" for part in parts):
         found += [build("tuple", *values), build("list", *parts)]
-    if tree.text == "or" and all(part.kind == "list" for part in parts):
+    if tree.text == "or" and all(part.kind in ("list", "tuple") for part in parts):
         found.append(build("list", *(build("tuple", *(one.children[-1] for one in part.children)) for part in parts)))
+    if tree.text == "=" and tree.children[1].kind == "variable":
+        found.append(tree.children[0])
     return list(dict.fromkeys(map(to_latex, found)))
 
 
@@ -64,9 +70,12 @@ def same_family(result, printed):
     """General solutions that are linear in their constants, and span the same functions."""
     try:
         trees = [tree_of(text).children[1] for text in (result, printed)]
-        values = [sympy.Matrix([parse(to_latex(tree)).to_sympy()]) for tree in trees]
+        values = [parse(to_latex(tree)).to_sympy() for tree in trees]
     except (FormulaError, AttributeError, IndexError):
         return False
+    if not all(isinstance(value, sympy.Expr | sympy.MatrixBase) for value in values):
+        return False
+    values = [value if value.is_Matrix else sympy.Matrix([value]) for value in values]
     chance, columns = random.Random(1), []
     points = [chance.uniform(0.3, 1.6) for _ in range(9)]
     for value in values:

@@ -20,6 +20,7 @@ class Settings:
     library: str | None = field(default_factory=lambda: _variable("LIBRARY"))
     embedder: str | None = field(default_factory=lambda: _variable("EMBEDDER"))
     model: str | None = field(default_factory=lambda: _variable("MODEL"))
+    nli: str | None = field(default_factory=lambda: _variable("NLI"))
     host: str = field(default_factory=lambda: _variable("HOST") or "127.0.0.1")
     port: str = field(default_factory=lambda: _variable("PORT") or "7860")
     token: str | None = field(default_factory=lambda: _variable("TOKEN"))

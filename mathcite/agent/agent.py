@@ -11,12 +11,13 @@ from langsmith import tracing_context
 from mathcite.agent import citing, synthesis
 from mathcite.agent.analysis import Findings, work_on
 from mathcite.agent.answer import Activity, Answer, Step
-from mathcite.agent.evidence import Evidence, Keywords, weigh
+from mathcite.agent.evidence import Evidence, Keywords, weigh, with_text_entailment
 from mathcite.agent.model import load_model, suggest_search
 from mathcite.agent.understanding import Question, understand
 from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.library import Library
 from mathcite.tools import worker
+from mathcite.tools.text_entailment import TextEntailment
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -38,9 +39,14 @@ class State(TypedDict, total=False):
 
 
 class Agent:
-    """Answers questions from a library. `model` is a LangChain chat model or its name, such as `ollama:llama3.2`."""
+    """Answers questions from a library.
 
-    def __init__(self, library: Library, model: "str | BaseChatModel | None" = None) -> None:
+    `model` is a LangChain chat model or its name, such as `ollama:llama3.2`. `nli` names a natural-language-inference
+    cross-encoder, which moves up the passages whose words entail what is asked.
+    """
+
+    def __init__(self, library: Library, model: "str | BaseChatModel | None" = None, *, nli: str | None = None) -> None:
+        self._nli = TextEntailment(nli) if nli else None
         self.library = library
         self._model = None if model is None else load_model(model)
         graph = StateGraph(State)
@@ -101,6 +107,8 @@ class Agent:
         question = state["question"]
         findings = work_on(question)
         evidence = [] if findings.solution else weigh(question, state["hits"], state["keywords"], self.library)
+        if self._nli:
+            evidence = with_text_entailment(question, evidence, self._nli)
         applied = (
             findings.solution.read_as
             if findings.solution

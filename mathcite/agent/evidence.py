@@ -13,10 +13,12 @@ from mathcite.retrievers.reranking import Closeness
 from mathcite.retrievers.words import stems, words_of
 from mathcite.sources.documents import Kind
 from mathcite.tools.entailment import Strength, Support, support
+from mathcite.tools.text_entailment import TextEntailment, as_statement
 
 Keywords = Mapping[str, tuple[float, bool]]  # for each stem: its rarity, and whether the library has it
 
 _READ_CLOSELY = 20
+_READ_FOR_ENTAILMENT, _ENTAILED_IN_WORDS = 8, 0.15
 _ENOUGH_WORDS = 5  # with fewer, a question's words say less of what it is about than its formulas do
 _USUAL_ALIGNMENT = 0.55
 _THRESHOLD = 0.29
@@ -131,3 +133,14 @@ def weigh(question: Question, hits: Sequence[Hit], keywords: Keywords, library: 
         for item in weighed
     ]
     return sorted(weighed, key=lambda evidence: -evidence.rank)
+
+
+def with_text_entailment(question: Question, evidence: Sequence[Evidence], model: TextEntailment) -> list[Evidence]:
+    """Move up the best passages whose words entail the question's, and furthest those whose formulas do as well."""
+    best = [] if question.intent == Intent.DEFINE else evidence[:_READ_FOR_ENTAILMENT]
+    found = model.probabilities(as_statement(question.query.as_document), [item.hit.text for item in best])
+    moved = [
+        replace(item, rank=item.rank + _ENTAILED_IN_WORDS * p * (1 + item.states_it))
+        for item, p in zip(best, found, strict=True)
+    ]
+    return sorted([*moved, *evidence[len(best) :]], key=lambda item: -item.rank)

@@ -14,6 +14,7 @@ from mathcite.formulas.finding.prose import find_formulas
 from mathcite.formulas.formula import parse
 from mathcite.formulas.notation import interpreted, with_common_logarithms
 from mathcite.formulas.tree import CALCULUS, TWO, E, Node, build, function
+from mathcite.formulas.variables import free_variables
 from mathcite.tools.solver.operations import OPERATIONS
 from mathcite.tools.solver.task import Task
 
@@ -255,6 +256,8 @@ def _fits(option: str, values: tuple[Node, ...]) -> bool:
             )
             and values[0].kind != "number"
         )
+    if option == "range" and any(value.kind == "relation" and free_variables(value.children[1]) for value in values):
+        return False  # between two curves
     if option == "range" and len(values) == 1:
         return values[0].kind in ("interval", "tuple", "chain")
     return option not in ("decimals", "order") or all(

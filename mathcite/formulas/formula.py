@@ -7,9 +7,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from mathcite.errors import FormulaError
+from mathcite.formulas.content_mathml import from_content, is_content, to_content
 from mathcite.formulas.meaning.statements import operator_tree
+from mathcite.formulas.notation import interpreted
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.reading import typed
+from mathcite.formulas.reading import mathml, typed
 from mathcite.formulas.reading.brackets import check_braces, check_brackets
 from mathcite.formulas.reading.layout import layout_tree, to_mathml
 from mathcite.formulas.reading.macros import DEFINERS, Macros
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     import sympy
 
 MAX_LENGTH = 20_000
+_MAX_MATHML = 10 * MAX_LENGTH
 _DELIMITED = re.compile(r"\s*(?:\$\$?([^$]+)\$\$?|\\\((.+)\\\)|\\\[(.+)\\\])\s*", re.DOTALL)
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff]")
 _THOUSANDS = re.compile(r"(?<=\d)(?:\{,\}|\\,|,\\!)(?=\d{3}(?!\d))")
@@ -37,25 +40,38 @@ class Formula:
         """The operator tree, or None if any part has no known meaning."""
         return operator_tree(self.slt)
 
+    @property
+    def content_mathml(self) -> str:
+        tree = self._meaning()
+        try:
+            return to_content(tree)
+        except ValueError as error:
+            raise FormulaError(f"Content MathML has no form for {error}", self.latex) from None
+
+    def _meaning(self) -> Node:
+        if self.opt is None:
+            raise FormulaError("part of this formula has no known meaning", self.latex)
+        return self.opt
+
     def to_sympy(self) -> "sympy.Basic":
         """The formula as a SymPy object over plain symbols. Integrals, sums and limits are left for `doit`."""
         from mathcite.formulas.computing.symbolic import Translator
         from mathcite.formulas.computing.values import Unsupported
 
-        if self.opt is None:
-            raise FormulaError("part of this formula has no known meaning", self.latex)
         try:
-            return Translator().to_sympy(self.opt)
+            return Translator().to_sympy(interpreted(self._meaning()))
         except Unsupported as error:
             raise FormulaError(f"SymPy has no form for {error}", self.latex) from None
 
 
 def parse(text: str, *, tex: bool = False) -> Formula:
-    """Read LaTeX, plain typing or Unicode.
+    """Read LaTeX, plain typing, Unicode or MathML.
 
     By default it is read as something a user typed: `x^10` is a tenth power, and brackets must close. With `tex`, it
     is read as part of a document: by TeX's rules, and leniently.
     """
+    if len(text) <= _MAX_MATHML and mathml.is_mathml(text) and not _NOT_TEXT.search(text):
+        return _parse_mathml(text)
     if len(text) > MAX_LENGTH:
         raise FormulaError(f"a formula can have at most {MAX_LENGTH:,} characters", text, MAX_LENGTH)
     if stray := _NOT_TEXT.search(text):
@@ -79,6 +95,20 @@ def _clean(latex: str) -> str:
 def _lay_out(latex: str) -> Formula:
     mathml = to_mathml(latex)
     return Formula(latex, mathml, layout_tree(mathml, latex))
+
+
+def _parse_mathml(text: str) -> Formula:
+    root = mathml.read_element(text)
+    try:
+        tree = from_content(root) if is_content(root) else None
+        latex = mathml.to_latex(root) if tree is None else to_latex(tree)
+    except (ValueError, TypeError, IndexError) as error:
+        element = str(error).split()[0] if isinstance(error, ValueError) else "apply"
+        raise FormulaError(f"this MathML's <{element}> can't be read", text, max(0, text.find(f"<{element}"))) from None
+    formula = parse(latex, tex=True)
+    if tree is not None:  # Content MathML has said what it means, where its layout would leave room to guess
+        formula.__dict__["opt"] = tree
+    return formula
 
 
 def _parse_typed(text: str) -> Formula:

@@ -15,14 +15,14 @@ from filelock import FileLock, Timeout
 
 from mathcite.errors import MathciteError
 from mathcite.formulas.formula import parse
-from mathcite.retrievers.catalogue import AMONG, Catalogue, Stored
 from mathcite.retrievers.embedders import DEFAULT_EMBEDDER
 from mathcite.retrievers.hits import Hit, Holding, Location, Report, Signals
-from mathcite.retrievers.indexes import Indexes, progress_bar
 from mathcite.retrievers.query import Query, read_query
 from mathcite.retrievers.ranking import SIGNALS, Ranked, Ranker
 from mathcite.retrievers.reranking import Closeness, closeness
 from mathcite.retrievers.snippets import snippet
+from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, Stored
+from mathcite.retrievers.storage.indexes import Indexes, progress_bar
 from mathcite.settings import Settings, default_library
 from mathcite.sources.documents import Kind, Problem, Unreadable
 from mathcite.sources.files import Source, default_collection, open_source

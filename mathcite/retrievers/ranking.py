@@ -12,11 +12,11 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from mathcite.formulas.tuples import Tuples, document_tuples
-from mathcite.retrievers.catalogue import AMONG, Catalogue
 from mathcite.retrievers.embedders import load_embedder
 from mathcite.retrievers.hits import Signals
-from mathcite.retrievers.indexes import Indexes
 from mathcite.retrievers.query import Query
+from mathcite.retrievers.storage.catalogue import AMONG, Catalogue
+from mathcite.retrievers.storage.indexes import Indexes
 from mathcite.retrievers.words import stems
 
 SIGNALS = ("words", "tuples", "vectors")

@@ -8,10 +8,10 @@ import numpy as np
 
 from mathcite.formulas.finding.delimited import delimited
 from mathcite.formulas.finding.prose import blank_out
-from mathcite.retrievers.catalogue import embedded_text
 from mathcite.retrievers.embedders import Vectors, default_embedder, on_every_core
 from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.query import Query
+from mathcite.retrievers.storage.catalogue import embedded_text
 
 
 class Closeness(NamedTuple):

@@ -62,7 +62,7 @@ def resolve(setting: Setting, node: Node, checks: list[str] | None = None, sums:
     except Exception as error:  # SymPy gives up in many ways
         raise Unsolved(to_latex(node)) from error
     confirmed = None
-    with at_most(seconds_left() / 2), suppress(*_FAILURES):
+    with at_most(seconds_left() / 2), suppress(Unsolved, *_FAILURES):
         confirmed = confirm(own.about(node, result), node, result)
     if confirmed is False:
         raise Unsolved(to_latex(node))
@@ -362,7 +362,10 @@ def _confirm_limit(setting: Setting, node: Node, result: Node) -> bool | None:
 
 def _sum(setting: Setting, node: Node) -> Node:
     def add_up(total: Any) -> Any:
-        value = total.doit()
+        # A sum is taken to have terms, so the letters of its upper bound are positive.
+        counted = {n: sympy.Symbol(n.name, integer=True, positive=True) for n in total.limits[0][2].free_symbols}
+        value = total.subs(counted).doit().subs({positive: n for n, positive in counted.items()})
+        value = sympy.simplify(value) if counted and value.has(sympy.gamma, sympy.factorial, sympy.Piecewise) else value
         if (
             node.children[2] == INFINITY and node.text == "∑" and not total.free_symbols and not value.is_finite
         ) or value.has(sympy.Sum):

@@ -47,6 +47,7 @@ def _parser() -> argparse.ArgumentParser:
     ask = verb("ask", "answer a question", limited=True)
     ask.add_argument("question", nargs="+", help="put it in single quotes, or the shell will take its dollars")
     ask.add_argument("--model", help="a LangChain chat model, such as ollama:llama3.2, to suggest search words")
+    ask.add_argument("--nli", metavar="MODEL", help="a natural-language-inference cross-encoder, to rank by")
     ask.add_argument("--trace", action="store_true", help="also show the steps taken")
 
     check = verb("check", "compare two formulas")

@@ -123,7 +123,8 @@ def ask(options: Namespace) -> int:
     from mathcite.agent.agent import Agent
 
     with _open(options) as library:
-        answer = Agent(library, options.model or Settings().model).ask(question, collections=options.collection)
+        agent = Agent(library, options.model or Settings().model, nli=options.nli or Settings().nli)
+        answer = agent.ask(question, collections=options.collection)
     steps = [f"{step.task}: {step.detail}" for step in answer.trace]
     _show(options, answer, "\n".join([answer.text, *(["", *steps] if options.trace else [])]))
     return 0

@@ -31,7 +31,7 @@ def run(library: Library, listener: socket.socket, settings: Settings) -> None:
     from mathcite.ui.chat import mount_chat
 
     worker.warm_up()
-    agent = Agent(library, settings.model)
+    agent = Agent(library, settings.model, nli=settings.nli)
     library.search("a first search loads the model and the indexes")
     app = Guard(mount_chat(create_api(agent), agent), settings.token)
     host, port = listener.getsockname()[:2]

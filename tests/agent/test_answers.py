@@ -4,6 +4,9 @@ import pytest
 from langchain_core.language_models.fake_chat_models import FakeListChatModel
 
 from mathcite import Agent, Library, MathciteError
+from mathcite.agent.evidence import Evidence, with_text_entailment
+from mathcite.agent.understanding import understand
+from mathcite.tools.text_entailment import TextEntailment
 
 
 def places(answer):
@@ -51,6 +54,10 @@ def test_a_thread_is_answered_by_its_answer(agent):
     [
         ("is (a+b)^2 equal to a^2+b^2?", "**No.**", "2 a b"),
         ("why is (a+b)^2 = a^2+b^2?", "**No, not in general.**", "$a = 1$"),
+        ("why is Σ_{k=0}^n k·C(n,k) = n²−1?", "**No, not in general.**", "2^{n - 1}"),
+        ("is it false that 2+2=5?", "$2 + 2 = 5$ **does not hold**", "$4$"),
+        ("is x = 2 a solution of x^2 = 4?", "**Yes.**", "-2"),
+        ("is sin 30 = 1/2?", "**No, that is false.**", "radians"),
         ("2+2=5", "**No, that is false.**", "$4$"),
         ("is x/x the same as 1?", "**Yes.**", r"x \ne 0"),
         ("is sqrt(x^2) = x for x > 0?", "**Yes.**", "assuming $x > 0$"),
@@ -131,6 +138,21 @@ def test_a_model_only_suggests_search_words(library):
     assert (broken.model, broken.status) == (None, "answered")
 
 
+def test_text_entailment_moves_up_the_passage_that_says_it(empty, tmp_path):
+    pytest.importorskip("sentence_transformers")
+    for name, text in {
+        "a": "Not every bounded sequence is convergent.",
+        "b": "All convergent sequences are bounded.",
+    }.items():
+        (tmp_path / f"{name}.md").write_text(text)
+        empty.add(tmp_path / f"{name}.md")
+    model = TextEntailment("cross-encoder/nli-deberta-v3-xsmall")
+    question = understand("is it true that every convergent sequence is bounded?")
+    hits = sorted(empty.search(question.query), key=lambda hit: hit.title)
+    tied = [Evidence(hit, None, rank=1.0, relevance=1.0) for hit in hits]
+    assert [item.hit.title for item in with_text_entailment(question, tied, model)] == ["b", "a"]
+
+
 def test_starter_notes_fill_the_default_library_yield_to_the_users_and_can_go(notes):
     with Library() as library:
         question = "why is |<u,v>|^2 <= <u,u><v,v>?"
@@ -138,6 +160,7 @@ def test_starter_notes_fill_the_default_library_yield_to_the_users_and_can_go(no
         assert (first.collection, "model-written" in first.credit) == ("starter", True)
         library.add(notes)
         assert Agent(library).ask(question).citations[0].collection == "notes"
+        assert Agent(library).ask("how many primes are there?").citations[0].collection == "notes"
         assert library.search("geometric series")[0].collection == "notes"
         assert Agent(library).ask("what is an eigenvalue?").citations[0].collection == "starter"
         library.remove("starter")

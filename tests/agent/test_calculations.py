@@ -1,6 +1,7 @@
 import pytest
 
-from mathcite import compare
+from mathcite import Agent, compare
+from mathcite.retrievers.library import STARTER_NOTES
 
 RESULTS = {
     "what is 17 * 23?": "391",
@@ -44,6 +45,69 @@ RESULTS = {
     "sum of k^2 from k = 1 to 10": "385",
     "sum the integers from 1 to 100": "5050",
     "sum_{n=1}^inf 1/2^n": "1",
+    "differentiate ln(cos x)": r"-\tan(x)",
+    "differentiate e^2x": "2 e^{2 x}",
+    "evaluate x^2 + 1 at x = -3": "10",
+    "limit of 1/x as x->0+": r"\infty",
+    "lim x->0- 1/x": r"-\infty",
+    "what is 3 x 4": "12",
+    "7 % 3": "1",
+    "10C3": "120",
+    "log(1000)": "3",
+    "solve 9^(x+1) = 27^x": "2",
+    "solve e^x = x^50": "-0.98057947, 1.0206222, 282.1159",
+    "solve cos(x) = 1 on [0, 7]": r"0, 2 \pi",
+    "solve x + y = 2, 2x + 2y = 4": "x = 2 - t, y = t",
+    "solve x + y = 2, x + y = 3": r"\emptyset",
+    "partial fractions of 1/(x^2 - 4)": r"\frac{1}{4 (x - 2)} - \frac{1}{4 (x + 2)}",
+    "complete the square in x^2 + 6x + 1": "(x + 3)^{2} - 8",
+    "write ln(x) + 2 ln(y) as a single logarithm": r"\ln(x y^{2})",
+    "coefficient of x^2 in (1+3x)^5": "90",
+    "find a quadratic equation with the roots 2 and -1/2": "2 x^{2} - 3 x - 2 = 0",
+    "write 0.00052 in scientific notation": r"5.2 \times 10^{-4}",
+    "convert 135° to radians": r"\frac{3 \pi}{4}",
+    "domain of sqrt(x-1)/(x-3)": r"\left[1, 3\right) \cup \left(3, \infty\right)",
+    "inverse of f(x) = 2x + 6": r"\frac{x}{2} - 3",
+    "slope of the line through (1, 2) and (3, 8)": "3",
+    "equation of the line through (0, 1) perpendicular to y = 2x": r"y = 1 - \frac{x}{2}",
+    "distance between (0, 0) and (5, 12)": "13",
+    "tangent to y = x^2 at x = 3": "y = 6 x - 9",
+    "tangent line to x^2 + y^2 = 25 at (3, 4)": r"y = \frac{25}{4} - \frac{3 x}{4}",
+    "maximum of x(4 - x)": "4",
+    "smallest value of x^2 on [1, 3]": "1",
+    "local extrema of x^3 - 3x": r"\text{max at } x = -1, \text{min at } x = 1",
+    "area between y = x and y = x^2": r"\frac{1}{6}",
+    "average value of x^2 on [0, 3]": "3",
+    "find dy/dx if x^2 + y^2 = 9": r"-\frac{x}{y}",
+    "partial derivative of x^2 y^3 with respect to y": "3 x^{2} y^{2}",
+    "gradient of x^2 y at (1, 2)": "(4, 1)",
+    "divergence of (x^2, y z, z)": "2 x + z + 1",
+    "curl of (-y, x, 0)": "(0, 0, 2)",
+    "maclaurin series of cos x up to degree 4": r"1 - \frac{x^{2}}{2} + \frac{x^{4}}{24}",
+    "does sum_{n=1}^inf n/(n^3+1) converge?": r"\text{converges}",
+    "does sum_{n=2}^inf 1/sqrt(n) converge?": r"\text{diverges}",
+    "interval of convergence of sum_{n=1}^inf x^n/(n 2^n)": r"\left[-2, 2\right)",
+    "first 3 terms of the sequence a_n = n/(n+1)": r"\frac{1}{2}, \frac{2}{3}, \frac{3}{4}",
+    "solve a(n) = 3a(n-1), a(0) = 2": r"2 \cdot 3^{n}",
+    r"solve $y'' + y = 0, \quad y(0) = 0, \quad y'(0) = 2$": r"y = 2 \sin(x)",
+    "laplace transform of t e^(-t)": r"\frac{1}{(s + 1)^{2}}",
+    "inverse laplace transform of 1/(s^2+1)": r"\sin(t)",
+    "determinant of [[1,2],[3,4]]": "-2",
+    "inverse of [[1,1],[0,1]]": r"\begin{pmatrix} 1 & -1 \\ 0 & 1 \end{pmatrix}",
+    "rank of [[1,2],[2,4]]": "1",
+    "null space of [[1,2],[2,4]]": r"\left\{\begin{pmatrix} -2 \\ 1 \end{pmatrix}\right\}",
+    "eigenvalues of [[2,1],[1,2]]": "1, 3",
+    "cross product of (1,0,0) and (0,1,0)": "(0, 0, 1)",
+    "least common multiple of 4 and 6": "12",
+    "is 91 prime": r"\text{not prime}",
+    "inverse of 3 mod 7": "5",
+    r"solve $3x \equiv 1 \pmod 7$": r"x \equiv 5 \pmod{7}",
+    "how many ways are there to choose 2 from 6": "15",
+    "median of 7, 1, 4, 10": r"\frac{11}{2}",
+    "sample variance of 1, 2, 3": "1",
+    "if X ~ Bin(4, 1/2), find P(X >= 3)": r"\frac{5}{16}",
+    "X ~ N(0, 1), find P(X < 1.96) to 3 decimal places": "0.975",
+    "X ~ Poisson(3), what is the variance of X": "3",
 }
 
 
@@ -72,6 +136,12 @@ def test_results_in_any_form(agent, question, result):
     [
         ("limit of |x|/x as x -> 0", "does not exist"),
         ("lim x->inf sin(x)", "does not exist"),
+        ("derivative of |x| at x = 0", "no derivative"),
+        ("derivative of ln x at x = -1", "no derivative"),
+        ("inverse of [[1,2],[2,4]]", "no inverse"),
+        ("maximum of x^3", "no maximum"),
+        ("slope of the line through (1, 2) and (1, 5)", "undefined"),
+        ("standard deviation of 1, 2, 3", "population"),
         ("what is 1/0", "no real value"),
         ("sum_{n=1}^inf (-1)^n", "diverges"),
     ],
@@ -93,7 +163,28 @@ def test_what_does_not_exist_has_no_result(agent, question, says):
         "evaluate x + 1 when y = 2",
         "what is not the derivative of x^2",
         "what is 2 + 3 times 4",
+        "simplify (AB)^T",
+        "inverse of x^2",
+        "maximum of 1/x on (0, 1)",
     ],
 )
 def test_a_question_that_is_only_partly_understood_gets_no_result(agent, question):
     assert agent.ask(question).result is None
+
+
+@pytest.mark.parametrize(
+    ("question", "condition"),
+    [("integrate x^n", r"n \ne -1"), ("solve a x = b for x", r"a \ne 0"), ("integrate e^(-a x) from 0 to oo", "a > 0")],
+)
+def test_a_result_says_what_its_parameters_must_satisfy(agent, question, condition):
+    assert f"provided that ${condition}$" in agent.ask(question).text
+
+
+def test_every_root_is_found(agent):
+    assert len(agent.ask("solve sin x = x/20").result.split(",")) == 11
+
+
+def test_a_result_cites_the_rule_it_used(empty):
+    empty.add(STARTER_NOTES / "calculus.md", vectors=False)
+    answer = Agent(empty).ask("differentiate sin(x^2)")
+    assert [hit.location.heading for hit in answer.citations] == ["Chain rule"]

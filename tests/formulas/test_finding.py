@@ -22,6 +22,8 @@ from mathcite.formulas.finding.prose import sentences, shorten
         ("is x^2 a square (when x>0)?", ["x^2", "x>0"]),
         ("the derivative of x^3 sin x, please", ["x^3 sin x"]),
         ("If pₖ ≤ qₖ, why does qₖ converge?", ["pₖ ≤ qₖ", "qₖ"]),
+        ("differentiate ln(cos x) or 1/(1+sin x)", ["ln(cos x)", "1/(1+sin x)"]),
+        ("is sqrt(ab) = sqrt a sqrt b", ["sqrt(ab) = sqrt a sqrt b"]),
         ("solve for x 2x+3=7", ["2x+3=7"]),
         ("I'd say it's a well-known p-value, e.g. 1990-1995 and/or http://a.b/c_d", []),
     ],

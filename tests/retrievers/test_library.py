@@ -125,6 +125,12 @@ def test_the_same_name_or_id_twice_overwrites_nothing(empty, tmp_path):
     assert len({hit.passage_id for hit in empty.search("wombat")}) == 2
 
 
+def test_a_renamed_folder_leaves_no_copy_behind(empty, notes):
+    empty.add(notes, vectors=False)
+    empty.add(notes.rename(notes.with_name("renamed")), vectors=False)
+    assert [(holding.name, holding.documents) for holding in empty.holdings()] == [("renamed", 6)]
+
+
 def test_remove(empty, notes, tmp_path):
     shutil.copytree(notes, tmp_path / "notes-2")
     empty.add(notes)
@@ -195,7 +201,7 @@ def test_a_kill_during_add_loses_nothing(tmp_path, notes, place):
     script = f"""
 import os, sys
 from mathcite import Library
-from mathcite.retrievers import catalogue, indexes, vector_store
+from mathcite.retrievers.storage import catalogue, indexes, vector_store
 library = Library(sys.argv[1])
 {place} = lambda *_: os._exit(9)
 library.add(sys.argv[2])

@@ -33,6 +33,9 @@ CASES = {
         (r"\lim_{x\to 0} \frac{\sin x}{x}", "1"),
         ("d/dx (x e^x)", "(x+1)e^x"),
         ("f(x)+f(x)", "2f(x)"),
+        ("|a+bi|", "sqrt(a^2+b^2)"),
+        ("log(100)", "2"),
+        (r"\Gamma(x+1)", r"x\Gamma(x)"),
         ("x^2=4", r"x=\pm 2"),
         ("x^2=4", "x=2, x=-2"),
         ("|x-1|<2", "-1<x<3"),
@@ -61,6 +64,10 @@ CASES = {
         ("floor(x+10^(-30))", "floor(x)"),
         ("sgn(x)^2", "1"),
         ("x=1", "1"),
+        ("(x^a)^b", "x^(ab)"),
+        (r"\Delta y/\Delta x", "y/x"),
+        ("Re(z)", "z"),
+        ("e^{-e^{e^{e^{x^2+2}}}}", "0"),
         ("(1,2)", "(2,1)"),
         ("[0,1]", "[0,1)"),
         ("-2x<6", "x<-3"),
@@ -74,6 +81,8 @@ CASES = {
         ("1/0", "1/0"),
         (r"\unheardof", "1"),
         ("dy/dx", "0"),
+        ("(AB)^T", "A^T B^T"),
+        ("sgn(x-pi)^2", "1"),
         ("O(n)-O(n)", "0"),
     ],
 }
@@ -120,6 +129,8 @@ def test_matrices_do_not_commute():
         ("ln(x^2)", "2ln(x)", ("x > 0",)),
         ("x/(x^2+1)*(x^2+1)", "x", ()),
         ("2/(2x)", "1/x", ()),
+        ("(-1)^(2n)", "1", (r"n \in \mathbb{Z}",)),
+        (r"\sum_{k=0}^\infty r^k", "1/(1-r)", ("|r| < 1",)),
     ],
 )
 def test_different_domains_give_conditions(a, b, conditions):

@@ -244,7 +244,10 @@ class Evaluator:
             raise Undefined
         if name in ("tanh", "coth", "erf"):  # these come within exp(-2x), or exp(-x²), of 1
             self.scale = max(self.scale, bits((acb(value) ** 2 if name == "erf" else 2 * acb(value)).exp()))
-        return _ANALYTIC[name](acb(value))
+        result = _ANALYTIC[name](acb(value))
+        if name in ("arctanh", "arccoth") and acb(value).imag.is_zero() and result.imag.contains(0):
+            return acb(result.real)  # flint leaves an imaginary part of nothing but error
+        return result
 
     def _rounded(self, value: Value, name: str) -> fmpq:
         if isinstance(value, fmpq):

@@ -53,7 +53,7 @@ def _is_mathematical(letters: re.Match[str]) -> bool:
     if word[0] == "\\" or len(word) == 1 or re.search(r"[_^{]$", before) or after[:1] in ("_", "^"):
         return True
     if after[:1] == "(" and not after.startswith("(s)"):
-        return len(word) < 6 or word in MATH_WORDS
+        return len(word) < 6 or word in MATH_WORDS or (word.istitle() and after[1:2].isdigit())
     if word.lower() in _ENGLISH:
         return re.search(r"[=+*^]", text) is not None and word.lower() not in ("is", "and", "the", "why")
     return (

@@ -24,11 +24,17 @@ def called_letters(layout: Node) -> frozenset[str]:
                     plain.add(letter.text if item.kind == "letter" and sign(items[place - 1]) != "∘" else "")
             elif _needs_no_brackets(items, place + 2) or letter.text in _ALWAYS_FUNCTIONS:
                 sure.add(letter.text)
-            elif letter.text in _USUALLY_FUNCTIONS:
+            elif letter.text in _USUALLY_FUNCTIONS or _is_family(item):
                 likely.add(letter.text)
     # e and π are numbers, and so is a letter that is also used as one: 2x(3) + x.
     numbers = {letter for letter in plain if letter.isascii() and letter.islower()} - _USUALLY_FUNCTIONS
     return frozenset((sure - numbers - {"e", "i"}) | (likely - (plain & {"h", "g", "P"})))
+
+
+def _is_family(item: Node) -> bool:
+    """A capital with a letter below it, like the polynomials `T_n`."""
+    below = item.children[1].children if item.kind == "script" else ()
+    return core(item).text.isupper() and any(part.kind == "letter" for part in below)
 
 
 def _needs_no_brackets(items: tuple[Node, ...], start: int) -> bool:

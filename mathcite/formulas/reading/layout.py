@@ -19,7 +19,7 @@ _CONVERTER = LatexToMathML(ignore_unknown_commands=True, allow_unreliable_render
 _SAFE_COMMAND_COUNT = 60
 _STACK_LOCK = threading.Lock()
 _INVISIBLE = dict.fromkeys(map(ord, "\ufe00\ufe01\u2061\u2062\u2063"))
-_ACCENTS = {
+ACCENTS = {
     "ˆ": "hat", "^": "hat", "\u0302": "hat", "¯": "bar", "‾": "bar", "\u0332": "bar", "\u0305": "bar", "\u0304": "bar",
     "˜": "tilde", "~": "tilde", "\u0303": "tilde", "\u20d7": "vec", "→": "vec", "˙": "dot", "¨": "ddot", "ˇ": "check",
 }  # fmt: skip
@@ -156,7 +156,7 @@ def _place_scripts(element: Element, items: list[Node], depth: int) -> None:
         items += base  # a brace and its label comment on the formula without changing it
         return
     if element.get("accent") or element.get("accentunder"):
-        name = "underline" if element.tag == "munder" else _ACCENTS.get(mark, mark)
+        name = "underline" if element.tag == "munder" else ACCENTS.get(mark, mark)
         items.append(Node("accent", name, (row(*base),)))
         return
     scripts = [_row(script, depth) for script in element[1:]]

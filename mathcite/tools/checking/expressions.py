@@ -30,7 +30,7 @@ from mathcite.tools.worker import at_most
 _SAMPLES, _ENOUGH = 48, 8
 _CONSTANT_PRECISION = 4096
 # Such a function can differ from another at its jumps alone, so agreement at samples says little.
-_STEPS = frozenset({"floor", "ceil", "mod", "gcd", "lcm", "sgn", "cases"})
+_STEPS = frozenset({"floor", "ceil", "mod", "gcd", "lcm", "sgn"})
 
 
 @dataclass
@@ -120,7 +120,9 @@ def compare_expressions(setting: Setting, left: Node, right: Node, prove: bool =
     if by_algebra:
         return _equivalent(setting, left, right, True, "Multiplied out, they are the same")
     trees = [node for tree in (left, right) for node in tree.walk()]
-    has_steps = any((node.text or node.kind) in _STEPS for node in trees) and bool(setting.variables)
+    has_steps = any(
+        node.text in _STEPS or (node.kind == "cases" and len(node.children) > 1) for node in trees
+    ) and bool(setting.variables)
     bends = [kink for tree in (left, right) for kink in kinks(tree) if unknowns(kink)]
     if has_steps or bends or (prove and (setting.facts or any(node.kind == "root" for node in trees))):
         found = search(setting, relation("≠", left, right))

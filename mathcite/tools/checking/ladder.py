@@ -74,12 +74,6 @@ def decide_claim(claim: Node, assumptions: Assumptions) -> Verdict:
         if found.faithful:
             at = f" at {'about ' * found.rounded}{where(found.point)}" if found.point else ""
             return Verdict(Relation.DIFFERENT, True, (), shown(found.point or {}) or None, f"It is false{at}.")
-        if (
-            not unknowns(statement)
-            and not setting.facts
-            and setting.at({}, lambda e: e.holds(statement) and not e.assumed_equal)
-        ):
-            return Verdict(Relation.EQUIVALENT, True, reason="It holds.")
     except (Unsupported, Unsolved, Undefined, ArithmeticError):
         pass
     return unknown("Neither a proof nor a counterexample was found.")

@@ -14,6 +14,7 @@ from mathcite.tools.assumptions import Assumptions
 
 Point = Mapping[Node, Node]  # each value is a tree, such as 1/2 or π, so that it can be shown
 T = TypeVar("T")
+_MAX_WRITTEN = 10**12  # binary places
 _PARTS = ("Re", "Im", "arg", "conjugate")
 _PRECISION, _MAX_PRECISION = 384, 40_000
 
@@ -139,6 +140,8 @@ def where(point: Point) -> str:
 
 def in_words(value: Value) -> str:
     """A short fraction exactly, and anything else rounded."""
+    if bits(value) > _MAX_WRITTEN:
+        return "too far from 1 to write"
     if isinstance(value, fmpq) and value.height_bits() < (200 if value.q == 1 else 32):
         return f"${to_latex(number_node(value))}$"
     return (
@@ -149,7 +152,7 @@ def in_words(value: Value) -> str:
 
 
 def decimal(value: Value, digits: int = 6) -> str:
-    if bits(value) > 10**12:
+    if bits(value) > _MAX_WRITTEN:
         return r"\text{a number too extreme to write}"
     parts = []
     for part, unit in ((acb(value).real, ""), (acb(value).imag, "i")):

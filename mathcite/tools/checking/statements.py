@@ -3,13 +3,14 @@
 import itertools
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 
 import sympy
 
 from mathcite.formulas.canonical import canonical
 from mathcite.formulas.computing.algebra import constant_ratio
 from mathcite.formulas.computing.domains import domain
-from mathcite.formulas.computing.values import Uncertain, Undefined, Unsupported, number_node
+from mathcite.formulas.computing.values import Evaluator, Uncertain, Undefined, Unsupported, number_node
 from mathcite.formulas.symbols import MIRRORED
 from mathcite.formulas.tree import PI, TWO, ZERO, Node, build
 from mathcite.tools.checking.expressions import compare_expressions
@@ -122,8 +123,16 @@ def _solution_points(setting: Setting, statements: Iterable[Node]) -> Iterator[P
                 yield from ({**base, name: value} for value in (root, *turns))
 
 
+def _surely(statement: Node, truth: bool, evaluator: Evaluator) -> bool:
+    return evaluator.holds(statement) == truth and not evaluator.assumed_equal
+
+
 def find_witness(setting: Setting, given: Node, wanted: Node) -> Search:
     """A point at which `given` holds and `wanted` doesn't, or a proof that there is none."""
+    for statement, settles in ((given, False), (wanted, True)):
+        with suppress(Unsupported, Undefined, Uncertain):
+            if not _varies(statement) and Setting([statement]).at({}, partial(_surely, statement, settles)):
+                return Search(impossible=True)
     found = search(setting, given, negation(wanted))
     if found.impossible or (
         found.faithful and not found.rounded and all(v.size < 4 for v in (found.point or {}).values())

@@ -33,8 +33,7 @@ OPERATIONS = {
         "calculus.series.convergence",
         r"converges?|convergent|diverges?|divergent|convergence",
         "",
-        "whether or series sequence improper integral test radius interval "
-        "absolutely conditionally infinite explain why",
+        "whether or series sequence improper integral test radius interval absolutely conditionally infinite",
     ),
     "terms": Operation("calculus.series.terms", r"sequence", "terms", "write list"),
     "implicit derivative": Operation(
@@ -175,7 +174,7 @@ OPERATIONS = {
         + " linear nonlinear quadratic polynomial rational radical logarithmic exponential trigonometric absolute "
         "compound proportion differential initial problem general homogeneous "
         "separable bernoulli euler recurrence relation "
-        "express restricting attention then list those congruence congruences all make complex "
+        "express restricting attention congruence congruences all make complex "
         "analytically algebraically explicitly giving which lie to or",
     ),
     "simplify": Operation(

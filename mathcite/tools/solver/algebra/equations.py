@@ -44,10 +44,8 @@ def solve(task: Task) -> Solution:
     if not stated or not all(map(givens.is_name, named)) or ("or" in task.words and len(stated) > 1):
         raise Misread
     if not all(map(shapes.is_statement, stated)):
-        if named or any(
-            free_variables(node) and node.kind not in ("integral", "limit", "derivative") for node in stated
-        ):
-            raise Misread
+        if named or task.words[0] != "solve" or any(free_variables(node) and node.kind == "add" for node in stated):
+            raise Misread  # it may be an equation whose "= 0" was left out
         return evaluate(task)
     setting = Setting(stated)
     parts = [shapes.plain(resolve(setting, interpreted(node))) for node in stated]
@@ -270,9 +268,19 @@ def _system(task: Task, equations: list[Node], wanted: list[Node]) -> Solution:
             )
     if not solutions or not all(_satisfies(equations, solution) for solution in solutions):
         raise Unsolved(to_latex(build("list", *equations)))
+    free = [name for name in wanted if any(name not in solution for solution in solutions)]
+    parameters = [
+        Node("variable", letter) for letter in "tsr" if all(Node("variable", letter) not in e.walk() for e in equations)
+    ]
+    if len(solutions) == 1 and 0 < len(free) <= len(parameters):
+        renamed = dict(zip(free, parameters, strict=False))
+        solutions, free = (
+            [{name: solutions[0].get(name, name).substitute(renamed) for name in wanted}],
+            list(renamed.values()),
+        )
     lines = [", ".join(to_latex(relation("=", *pair)) for pair in solution.items()) for solution in solutions]
     sentence = " or ".join(f"${line}$" for line in lines)
-    if free := [name for name in wanted if any(name not in solution for solution in solutions)]:
+    if free:
         sentence = f"There are infinitely many solutions: {sentence}, for any {', '.join(map(math, free))}"
     else:
         values = [value for solution in solutions for value in solution.values()]

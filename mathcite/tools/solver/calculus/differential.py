@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 import sympy
+from sympy.solvers.solveset import NonlinearError, linear_coeffs
 
 from mathcite.formulas.computing.values import Unsupported
 from mathcite.formulas.printing import to_latex
@@ -69,7 +70,11 @@ def solve_ode(statements: list[Node], named: list[Node]) -> Solution:
         return _linear_system(work, equation, conditions, y, reading)
     unknown = work.translator.functions[y] = work.translator.function(y)(x)
     gap = work.translator.to_sympy(difference(*equation.children)).doit()
-    given = {work.translator.to_sympy(left): work.value(right) for left, right in (c.children for c in conditions)}
+    given = {}
+    for left, right in (condition.children for condition in conditions):
+        if left.kind != "apply" or len(left.children) != 2:
+            raise Misread
+        given[work.translator.to_sympy(left.children[0]).subs(x, work.value(left.children[1]))] = work.value(right)
     branches: list[Any] = []
     for hint in ("default", "Bernoulli", "1st_homogeneous_coeff_best"):
         with at_most(3), suppress(NotImplementedError, ValueError):
@@ -88,15 +93,14 @@ def solve_ode(statements: list[Node], named: list[Node]) -> Solution:
         work.confirm(gap.subs(unknown, value).doit())
         work.confirm(*(left.subs(unknown.func, sympy.Lambda(x, value)).doit() - right for left, right in given.items()))
     lines = [f"{to_latex(y)} = {work.latex(value)}" for value in values]
-    constants = (
-        ", where each $C$ is any constant" if any(value.has(_constant(1), _constant(2)) for value in values) else ""
-    )
-    return Solution(
-        " or ".join(f"${line}$" for line in lines) + constants + ".",
-        r" \text{ or } ".join(lines),
-        reading,
-        _SUBSTITUTED,
-    )
+    statement, result = " or ".join(f"${line}$" for line in lines), r" \text{ or } ".join(lines)
+    if not any(value.has(_constant(1), _constant(2)) for value in values):
+        return Solution(f"{statement}.", result, reading, _SUBSTITUTED)
+    try:
+        linear_coeffs(gap.expand(), *gap.atoms(sympy.Derivative), unknown)
+    except NonlinearError:  # no formula need cover all of its solutions, so there is no one result
+        return Solution(f"The solutions include {statement}, for any constant $C$. There may be others.", None, reading)
+    return Solution(f"{statement}, where each $C$ is any constant.", result, reading, _SUBSTITUTED)
 
 
 def _by_constants(value: Any) -> Any:

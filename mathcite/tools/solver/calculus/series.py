@@ -78,7 +78,7 @@ def _seems_to_converge(term: Node, counter: Node) -> bool | None:
         points = [{counter: number_node(n)} for n in (10**5, 10**10, 10**10 + 1, 10**10 + 2, 10**10 + 3)]
         values = [setting.at(point, lambda evaluator: acb(evaluator.value(term))) for point in points]
         power = float((abs(values[0]) / abs(values[1])).log()) / 11.5129
-        alternates = all((a * b).real < 0 for a, b in itertools.pairwise(values))
+        alternates = all((a * b).real < 0 for a, b in itertools.pairwise(values[1:]))
         if not any(part.text in ("sin", "cos", "tan") for part in term.walk()):
             return (
                 True

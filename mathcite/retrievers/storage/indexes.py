@@ -15,10 +15,10 @@ from tqdm import tqdm
 
 from mathcite.formulas import tuples
 from mathcite.formulas.finding.delimited import delimited
-from mathcite.retrievers.catalogue import AMONG, Catalogue, Stored, embedded_text
 from mathcite.retrievers.embedders import DEFAULT_EMBEDDER, Vectors, load_embedder
-from mathcite.retrievers.tuple_index import TupleIndex
-from mathcite.retrievers.vector_store import VectorStore
+from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, Stored, embedded_text
+from mathcite.retrievers.storage.tuple_index import TupleIndex
+from mathcite.retrievers.storage.vector_store import VectorStore
 from mathcite.retrievers.words import words_of
 
 _SCHEME = f"tuples {tuples.SCHEME}, words 1"
