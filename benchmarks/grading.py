@@ -11,7 +11,7 @@ from mathcite import FormulaError, compare, find_formulas, parse
 from mathcite.formulas.printing import to_latex
 from mathcite.formulas.tree import Node, build
 
-NOTHING = re.compile(r"no (real )?solution|emptyset|varnothing|oslash|inconsistent|^none", re.I)
+NOTHING = re.compile(r"no (real )?(solution|domain)|emptyset|varnothing|oslash|inconsistent|^none", re.I)
 EVERYTHING = re.compile(r"all real|^\$?\\mathbb\{R\}", re.I)
 CONSTANT = re.compile(r"\s*\+\s*[CKck]\s*$")
 
@@ -35,7 +35,12 @@ def readings(latex):
     )
     values = [part.children[-1].children[1] if part.kind == "chain" else part for part in parts]
     values = [value.children[1] if value.text in ("=", "≈") else value for value in values]
-    found = [tree, values[0] if len(values) == 1 else build("list", *values)]
+    firsts = [part.children[0].children[1] if part.kind == "chain" else part for part in parts]
+    found = [
+        tree,
+        build("list", *firsts) if len(firsts) > 1 else firsts[0],
+        values[0] if len(values) == 1 else build("list", *values),
+    ]
     if len(values) > 1 and all(part.kind == "relation" for part in parts):
         found += [build("tuple", *values), build("list", *parts)]
     if tree.text == "or" and all(part.kind in ("list", "tuple") for part in parts):
@@ -50,7 +55,7 @@ def printed_forms(answer):
     joined = re.sub(
         r"\s+(and|or)\s+", lambda word: "," if word[1] == "and" else r"\text{ or }", answer.replace("$", " ")
     )
-    return list(dict.fromkeys([joined, *spans[-1:], *spans[:1], ", ".join(spans)]))
+    return list(dict.fromkeys([joined, joined.rpartition(":")[2], *spans[-1:], *spans[:1], ", ".join(spans)]))
 
 
 def same(a, b, assume=()):
@@ -62,6 +67,10 @@ def same(a, b, assume=()):
 
 def same_rounded(result, printed):
     """The result, rounded as the printed decimal is."""
+    if "," in printed and result.count(",") == printed.count(",") and "(" not in printed:
+        return all(
+            same(*pair) or same_rounded(*pair) for pair in zip(result.split(","), printed.split(","), strict=True)
+        )
     digits = re.fullmatch(r"\s*(-?\d*\.(\d+))\s*", printed)
     return bool(digits) and same(f"|({result}) - ({digits[1]})| \\le 0.6 \\cdot 10^{{-{len(digits[2])}}}", "0 = 0")
 
@@ -110,7 +119,7 @@ def same_slope(result, printed):
         [to_latex(Node("derivative", "d", (build("add", t), name, Node("number", "1")))) for t in (first, second)]
         for name in names
     )
-    return any(same(*pair) for pair in slopes)
+    return any(same(*pair) or same(*pair, [f"{name.text} > 3"]) for name, pair in zip(names, slopes, strict=True))
 
 
 def is_right(result, answer):
@@ -118,10 +127,10 @@ def is_right(result, answer):
         return bool(NOTHING.search(answer))
     if EVERYTHING.search(answer):
         return r"\mathbb{R}" in result or same(result, r"\mathbb{R}")
-    if word := re.fullmatch(r"\\text\{(.*)\}", result):
+    if word := re.fullmatch(r"\\text\{([^{}]*)\}", result):
         return word[1] in answer.lower()
     if "at }" in result:
-        wanted = re.findall(r"(max|min)[^=]*?=\s*([^$,]+)", answer)
+        wanted = re.findall(r"(max|min)\W* at \W*?(?:\w\s*=)?\s*([^$,]+)", answer.replace("$", ""))
         found = re.findall(r"(max|min) at \} \w = ([^,]+)", result)
         return len(found) == len(wanted) > 0 and all(any(k == j and same(a, b) for j, b in wanted) for k, a in found)
     if "diverge" in answer.lower():

@@ -206,7 +206,14 @@ class _Typing:
         if command == r"\qvar":
             return [r"\text{?", *stream.argument(), "}"]
         if command in _VERBATIM and stream.peek() == "{":
-            return [command, "{", "".join(stream.argument()), "}"]
+            inside = "".join(stream.argument())
+            # Two upright letters, as in `\mathrm{mc}^2`, are a product unless they are a function or a unit.
+            is_product = (
+                command == r"\mathrm"
+                and re.fullmatch("(?!d|[ckm][mg]|id|im|op)[a-z]{2}", inside)
+                and inside not in _FUNCTIONS
+            )
+            return [inside] if is_product else [command, "{", inside, "}"]
         if command == r"\sqrt":
             index = stream.optional()
             root = [command] if index is None else [command, "[", self.convert(index), "]"]

@@ -158,7 +158,7 @@ def scanned_zeros(expression: Node, variable: Node, grid: Sequence[fmpq], most: 
     """Isolated zeros on the grid, and sign changes between its points, narrowed by bisection. A pole is one too."""
 
     def sign(x: fmpq) -> int | None:
-        evaluator = Evaluator({variable: x})
+        evaluator = Evaluator({variable: acb(x)})  # exact arithmetic would be slow far out
         try:
             value = evaluator.value(expression)
         except (Undefined, Uncertain, Unsupported):

@@ -49,6 +49,12 @@ def tidiest(value: Any) -> Any:
     ):
         with at_most(1.0):
             forms.append(method(value))
+    # Simplifying turns ln a / ln b into the logarithm of a power, which nobody writes.
+    forms = [
+        form
+        for form in forms
+        if not any(p.exp.has(sympy.log) for log in form.atoms(sympy.log) for p in log.atoms(sympy.Pow))
+    ]
     is_surd = value.is_number and not value.has(sympy.Function)
     return (
         forms[0]

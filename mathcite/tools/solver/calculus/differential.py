@@ -105,11 +105,9 @@ def solve_ode(statements: list[Node], named: list[Node]) -> Solution:
 
 def _by_constants(value: Any) -> Any:
     constants = [symbol for symbol in value.free_symbols if symbol.name[0] == "C" and symbol.name[1:].isdigit()]
-    return min(
-        value,
-        sympy.collect(sympy.expand(value), constants, tidiest) if constants else tidiest(value),
-        key=sympy.count_ops,
-    )
+    if constants and value.is_polynomial(*constants):
+        return sympy.collect(sympy.expand(value), constants, tidiest)
+    return min(value, value if constants else tidiest(value), key=sympy.count_ops)
 
 
 def _linear_system(work: Work, equation: Node, conditions: list[Node], y: Node, reading: str) -> Solution:

@@ -204,7 +204,7 @@ def taylor(task: Task) -> Solution:
         raise Misread
     work, step = Work(found.body, centre), sympy.Symbol("t_", real=True)
     moved = work.value(found.body).subs(work.value(x), work.value(centre) + step)
-    order = 2 * int(count) + 3 if count else int(degree) + 1
+    order = 2 * int(count) + 3 if count and limit == BLANK else int(degree) + 1
     polynomial = sympy.series(moved, step, 0, order).removeO()
     if not polynomial.is_polynomial(step) or moved.has(sympy.Abs):
         raise Unsolved(to_latex(found.body))
