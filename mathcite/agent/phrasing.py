@@ -13,7 +13,7 @@ from functools import cache
 from mathcite.formulas.finding.prose import find_formulas
 from mathcite.formulas.formula import parse
 from mathcite.formulas.notation import interpreted, with_common_logarithms
-from mathcite.formulas.tree import CALCULUS, TWO, E, Node, build, function
+from mathcite.formulas.tree import CALCULUS, TWO, ZERO, E, Node, build, function, relation
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.solver.operations import OPERATIONS
 from mathcite.tools.solver.task import Task
@@ -139,6 +139,9 @@ def _respelled(word: re.Match[str]) -> str:
 
 def read_wording(question: str) -> Wording | None:
     """None if some formula has no known meaning. Raises `FormulaError` if one is malformed."""
+    question = re.sub(r"\blim(?= (?!\(?\w ?(?:->|→)).* as )", "limit", question)
+    if re.search(r"\b(?:gcd|lcm|common|mean|average|median|mode|variance|deviation)\b", question):  # 120,180 is a list
+        question = re.sub(r"(?<=\b\d{3}),(?=[1-9]\d\d\b)", ", ", question)
     question = re.sub(r"∫(?=\s+(?:from|of))", "integral", question)
     question = re.sub(
         r"\b(\d)(st|nd|rd|th)\b",
@@ -205,6 +208,7 @@ def in_symbols(wording: Wording) -> Wording:
             if len(operands) == 2:
                 break
     text = re.sub(rf"{F} or {F}", either, text)
+    text = re.sub("(?<=and )the x axis", lambda _: wording.place(relation("=", Node("variable", "y"), ZERO)), text)
     wording.text = " ".join(re.sub(_ASIDES, " ", text).split())
     return wording
 

@@ -10,6 +10,7 @@ from mathcite.formulas.tree import BLANK, Node, relation
 from mathcite.formulas.variables import free_variables
 from mathcite.retrievers.query import Query, read_query
 from mathcite.tools.assumptions import ADJECTIVE, Assumptions
+from mathcite.tools.solver.operations import OPERATIONS
 from mathcite.tools.solver.task import Task
 
 
@@ -102,7 +103,13 @@ def understand(text: str) -> Question:
         rf"\b(?:{'|'.join(_NEGATIONS)})\b", lambda found: _NEGATIONS[found[0]], text.replace("true or false", "check")
     )
     checked = _about_formulas(replace(question, assumptions=assumptions, is_negated=bool(negations)), text, wording)
-    return checked or replace(question, tasks=tuple(tasks(wording)))
+    if checked:
+        return checked
+    found = tuple(tasks(wording))
+    # "The inverse of AB" asks for a rule. With small letters in it, a named operation is one to carry out.
+    is_named = any(re.search(rf"\b(?:{OPERATIONS[task.operation].asked_by or '$^'})\b", wording.text) for task in found)
+    is_concrete = not any(part.text.isupper() for tree in wording.formulas for part in tree.walk())
+    return replace(question, tasks=found, is_calculation=question.is_calculation or (is_named and is_concrete))
 
 
 def _without_assumptions(wording: Wording) -> tuple[str, Assumptions]:

@@ -56,6 +56,8 @@ def from_content(element: Element) -> Node:
     tag, text = element.tag, (element.text or "").strip()
     if tag in ("math", "semantics", *_QUALIFIERS) and len(element):
         return from_content(element[0])
+    if tag == "cn" and element.get("base", "10") != "10":
+        raise ValueError("cn in another base")
     if tag == "cn" and len(element):  # 1<sep/>3
         pair = _number(text), _number((element[0].tail or "").strip())
         if element.get("type") != "rational":
@@ -64,7 +66,8 @@ def from_content(element: Element) -> Node:
     if tag == "cn":
         return _number(text)
     if tag == "ci" and text.isalpha():
-        return Node("variable", text)
+        name = Node("variable", text)
+        return Node("accent", "vec", (name,)) if element.get("type") in ("matrix", "vector") else name
     if tag in _CONSTANTS:
         return Node("constant", _CONSTANTS[tag])
     if tag == "apply" and len(element) > 1:

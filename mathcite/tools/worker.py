@@ -188,7 +188,7 @@ def _answer(name: str, arguments: tuple[object, ...], seconds: float) -> tuple[b
         finally:
             del _deadline[1:]
             _set_alarm()
-    except (OutOfBudget, MemoryError, RecursionError):
+    except (OutOfBudget, MemoryError):
         return False, TimeoutError()
     except MathciteError as error:
         return False, error

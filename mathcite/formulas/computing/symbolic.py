@@ -276,7 +276,7 @@ def _combine(kind: str, text: str, parts: list[Any]) -> Any:
     if kind == "interval":
         return sympy.Interval(*parts, text[0] == "(", text[1] == ")")
     if (kind, text) == ("operation", "×"):
-        return parts[0].cross(parts[1]) if parts[0].is_Matrix else parts[0] * parts[1]
+        return parts[0] * parts[1] if parts[0].is_commutative and parts[1].is_commutative else parts[0].cross(parts[1])
     if (kind, text) == ("operation", "∙"):
         return parts[0].dot(parts[1])
     if kind in ("logic", "operation"):

@@ -16,7 +16,7 @@ _ENGLISH = frozenset(
     "add all and any are ask big but can did due end far few fix for get got had has her hey him his how its ive law "
     "let lie low map may new non nor not now odd off old one our out own per put ran row run say see set she six "
     "sum ten the too top try two use via was way who why yes yet you th nd rd st "
-    "etc iff pre sub co re wrt ode ivp lhs rhs eq eqn fn arc dot".split()
+    "etc iff pre sub co re wrt ode ivp lhs rhs eq eqn fn arc dot dp".split()
 )
 _OPERATOR = "-+−–*×·⋅/÷=<>≤≥≠≈≡≅~∼^∈∉⊂⊆∪∩∘→⇒⇔±"
 _SIGN = re.compile(
@@ -54,6 +54,8 @@ def _is_mathematical(letters: re.Match[str]) -> bool:
         return True
     if after[:1] == "(" and not after.startswith("(s)"):
         return len(word) < 6 or word in MATH_WORDS or (word.istitle() and after[1:2].isdigit())
+    if before[-1:] == "(" and before[-2:-1].isalpha() and len(word) == 2:  # sin(at)
+        return True
     if word.lower() in _ENGLISH:
         return re.search(r"[=+*^]", text) is not None and word.lower() not in ("is", "and", "the", "why")
     return (
@@ -111,7 +113,7 @@ def _continues(prose: str, run: list[_Chunk], following: _Chunk, depth: int) -> 
         return False
     if depth > 0:  # only a word of English ends a formula whose bracket is still open
         is_math = all(map(_is_mathematical, _LETTERS.finditer(following.text)))
-        return is_math or "\\" in prose[run[0].start : following.start]
+        return is_math or following.text in ("or", "and") or "\\" in prose[run[0].start : following.start]
     if last.stops and ">" in following.text and re.search(r"<[^>=]+$", last.text):  # <u, v>
         return True
     is_product = last.kind == _Kind.OPERATOR and following.text in ("an", "at", "as", "be", "by", "id")

@@ -48,6 +48,13 @@ def _is_set_or_vector(node: Node) -> bool:
     return node.kind in ("set", "interval", "tuple", "matrix", "setbuilder", "accent", "operation")
 
 
+def _is_vector(node: Node) -> bool:
+    """A small bold letter, one with an arrow, or a sum or cross product of those."""
+    if node.kind in ("add", "negate", "index") or node.text == "×":
+        return _is_vector(node.children[0])
+    return node.text == "vec" or (node.kind == "variable" and node.text.islower() and not is_scalar_letter(node.text))
+
+
 class Terms(Atoms):
     def combination(self) -> Node:
         left = self.sum()
@@ -84,6 +91,8 @@ class Terms(Atoms):
             ):
                 subscript = (self.line(operator.children[1]),) if operator.kind == "script" else ()
                 factors = [Node("operation", symbol, (_product(factors), _product(right), *subscript))]
+            elif symbol == "⋅" and _is_vector(factors[-1]) and _is_vector(right[-1]):
+                factors = [function("inner", _product(factors), _product(right))]
             elif operator.kind == "symbol":
                 factors += right
             else:

@@ -54,7 +54,8 @@ def to_latex(element: Element) -> str:
         return "".join(map(to_latex, element[:1]))
     parts = list(map(to_latex, element))
     if element.tag in _TRANSPARENT:
-        return " ".join(parts)
+        # Said outright, a product must not be taken for a mixed number.
+        return re.sub(r"(?<=\d) \u2062 (?=\\frac|\d)", r" \\cdot ", " ".join(parts))
     try:
         return _SHAPES[element.tag](element, *parts)
     except (KeyError, TypeError):

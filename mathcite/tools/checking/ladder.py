@@ -40,11 +40,15 @@ def decide(left: Node, right: Node, assumptions: Assumptions) -> Verdict:
         assumptions = replace(assumptions, facts=list(map(shapes.plain, assumptions.facts)))
         verdict = _compare(Setting((left, right), assumptions), left, right)
         common = with_common_logarithms(left), with_common_logarithms(right)
-        if verdict.relation == Relation.DIFFERENT and common != (left, right):
-            other = _compare(Setting(common, assumptions), *common)
-            if other.relation == Relation.EQUIVALENT:
-                needed = (*other.conditions, r"\log = \log_{10}")
-                return replace(other, conditions=needed, reason=f"{other.reason} This takes ${needed[-1]}$.")
+        if common == (left, right) or verdict.relation == Relation.UNKNOWN:
+            return verdict
+        # `log` has two usual meanings. If just one makes them equivalent, that is a condition.
+        other = _compare(Setting(common, assumptions), *common)
+        for holds, fails, base in ((verdict, other, r"\log = \ln"), (other, verdict, r"\log = \log_{10}")):
+            if holds.relation == Relation.EQUIVALENT != fails.relation:
+                return replace(
+                    holds, conditions=(*holds.conditions, base), reason=f"{holds.reason} This takes ${base}$."
+                )
         return verdict
     except Unsolved as error:
         return unknown(f"The checker could not work out ${error}$.")
@@ -235,7 +239,7 @@ def _compare_members(setting: Setting, left: Node, right: Node) -> Verdict:
         and len(first) == len(second) == 1
     ):
         return _different("One is a set, and the other is not.")
-    if len(first) == len(second) == 2 and any(part.text == "∓" for tree in (left, right) for part in tree.walk()):
+    if len(first) == len(second) == 2 and any(map(shapes.has_linked_signs, (left, right))):
         return _all_of([_compare(setting.about(a, b), a, b) for a, b in zip(first, second, strict=True)])
     table = {(a, b): _compare(setting.about(a, b), a, b) for a, b in itertools.product(first, second)}
     found = []
@@ -298,6 +302,10 @@ def _compare_noncommuting(left: Node, right: Node, assumptions: Assumptions) -> 
     """Equal if expanding shows it without swapping any factors; different if some 2×2 matrices show it."""
     bold = {name: Node("accent", "vec", (name,)) for name in assumptions.others}
     first, second = left.substitute(bold), right.substitute(bold)
+    vectors = {name for name, kind in assumptions.others.items() if kind == "vector"}
+    products = [part for tree in (left, right) for part in tree.walk() if part.kind in ("multiply", "power")]
+    if any(sum(bool(vectors & set(factor.walk())) for factor in p.children) > (p.kind == "multiply") for p in products):
+        return unknown("Write vectors in bold or with arrows, so that their dot and cross products can be told apart.")
     if canonical(first) == canonical(second):
         return _SAME
     translator = Setting((first, second)).translator()

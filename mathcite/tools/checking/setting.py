@@ -9,6 +9,7 @@ from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.computing.symbolic import Translator
 from mathcite.formulas.computing.values import Evaluator, Uncertain, Undefined, Value, bits, number_node, unknowns
 from mathcite.formulas.printing import to_latex
+from mathcite.formulas.symbols import ORDERS
 from mathcite.formulas.tree import IMAGINARY_UNIT, TWO, ZERO, Node
 from mathcite.tools.assumptions import Assumptions
 
@@ -73,7 +74,7 @@ class Setting:
             set().union(*map(counters, trees)) - assumptions.reals - assumptions.complexes
         )
         # An order, such as x > 0, says that its variable is real.
-        ordered = {side for fact in self.facts if fact.text in "<>≤≥" for side in fact.children}
+        ordered = {side for fact in self.facts if fact.text in ORDERS for side in fact.children}
         self._reals = assumptions.reals | ordered
         # So does being the a or the b of a + bi, unless there is an equation that it may have to solve.
         is_stated = any(part.kind == "relation" for tree in trees for part in tree.walk())

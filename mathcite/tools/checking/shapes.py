@@ -1,8 +1,11 @@
 """Notation rewritten into the few forms that the checker compares: expressions, plain statements and collections."""
 
+from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.computing.values import Unsupported
 from mathcite.formulas.tree import DOTS, INFINITY, ONE, ZERO, Node, build, relation
-from mathcite.tools.checking.smt import negation
+from mathcite.formulas.variables import free_variables, is_number
+from mathcite.tools.checking.setting import Setting
+from mathcite.tools.checking.smt import negation, search
 
 TRUE, FALSE = relation("=", ZERO, ZERO), relation("=", ZERO, ONE)
 _MINUS_INFINITY = build("negate", INFINITY)
@@ -31,6 +34,14 @@ def is_region(node: Node) -> bool:
 
 def has_signs(node: Node) -> bool:
     return any(part.kind == "plusminus" for part in node.walk())
+
+
+def has_linked_signs(node: Node) -> bool:
+    """In `cos(a ± b)` the sign is part of an identity, and must agree with the other side's.
+
+    In `1 ± √2` it lists values.
+    """
+    return any(part.kind in ("function", "power") and has_signs(part) for part in node.walk())
 
 
 def with_sign(node: Node, upper: bool) -> Node:
@@ -64,11 +75,15 @@ def _joined(word: str, parts: list[Node]) -> Node:
 
 def membership(element: Node, region: Node) -> Node:
     if region.kind in ("set", "list") or region.text == "∅":
+        if not all(map(is_number, members(region))):
+            raise Unsupported("a set of things that are not numbers")
         return _joined("or", [relation("=", element, member) for member in members(region)])
     if region.text == "ℝ":
         return relation("=", element, element)
     if region.kind == "interval" or (region.kind == "tuple" and len(region.children) == 2):
         (low, high), ends = region.children, region.text or "()"
+        if (exact(build("add", low, build("negate", high))) or 0) > 0:
+            raise Unsupported("a pair whose first number is the larger, as an interval")
         bounds = [
             relation("<" if ends[0] == "(" else "≤", low, element),
             relation("<" if ends[1] == ")" else "≤", element, high),
@@ -92,16 +107,12 @@ def plain(node: Node) -> Node:
     """A statement with nothing but and, or, not, and comparisons of two numbers."""
     parts = node.children
     if node.kind in ("list", "tuple"):
-        # `x = 1, x = 2` lists solutions, and `x = 1, y = 2` is one.
-        alternatives = all(part.text == "=" for part in parts) and len({part.children[0] for part in parts}) == 1
-        return _joined(
-            "or"
-            if alternatives
-            and parts[0].children[0].kind in ("variable", "index")
-            and not any(inner.kind == "variable" for part in parts for inner in part.children[1].walk())
-            else "and",
-            list(map(plain, parts)),
-        )
+        # `x = 1, y = 2` is one solution, but `x = 1, x = 2` and `x < 1, x > 3` can only list alternatives.
+        listed = list(map(plain, parts))
+        both = _joined("and", listed)
+        are_alternatives = len(free_variables(node)) == 1 and search(Setting([both]), both).impossible
+        is_solved = all(part.text == "=" and part.children[0] == parts[0].children[0] for part in parts)
+        return _joined("or", listed) if are_alternatives or (is_solved and len(free_variables(node)) == 1) else both
     if node.kind == "chain":
         return _joined("and", list(map(plain, parts)))
     if node.kind == "logic":

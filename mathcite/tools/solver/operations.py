@@ -20,9 +20,11 @@ _FORM = "simplify form simplest write express leave as your in to should contain
 _EQUATIONS = "equation equations inequality inequalities system systems"
 _MATRIX = "matrix its"
 
+_MODULAR = ("evaluate", "simplify", "solve", "modular inverse")
+
 # Each whose pattern is in a question, and that accounts for all of it, is tried in this order.
 OPERATIONS = {
-    "Laplace transform": Operation("calculus.differential.laplace", r"laplace transform", "", "inverse take"),
+    "Laplace transform": Operation("calculus.differential.laplace", r"laplace(?: transform)?", "", "inverse take"),
     "Taylor polynomial": Operation(
         "calculus.series.taylor",
         r"taylor|maclaurin",
@@ -33,7 +35,7 @@ OPERATIONS = {
         "calculus.series.convergence",
         r"converges?|convergent|diverges?|divergent|convergence",
         "",
-        "whether or series sequence improper integral test radius interval absolutely conditionally infinite",
+        "whether or sum series sequence improper integral test radius interval absolutely conditionally infinite",
     ),
     "terms": Operation("calculus.series.terms", r"sequence", "terms", "write list"),
     "implicit derivative": Operation(
@@ -67,7 +69,7 @@ OPERATIONS = {
         "calculus.basics.differentiate",
         r"differentiate|derivative|slope|gradient|rate of change",
         "for order at decimals",
-        "partial instantaneous curve graph point",
+        "partial instantaneous curve graph point tangent line to",
     ),
     "integrate": Operation(
         "calculus.basics.integrate",
@@ -77,7 +79,7 @@ OPERATIONS = {
     ),
     "limit": Operation("calculus.basics.limit", r"limit|lim", "approach at left right decimals", "sequence"),
     "sum": Operation(
-        "calculus.basics.add_up", r"sum|add up|add together", "for range integers decimals", "series infinite all"
+        "calculus.basics.add_up", r"sum|add up|add together|add", "for range integers decimals", "series infinite all"
     ),
     "line": Operation(
         "algebra.lines.line",
@@ -97,6 +99,7 @@ OPERATIONS = {
     "row reduce": Operation(
         "algebra.matrices.row_reduce", r"rref|row reduce|reduced (?:row )?echelon form", "", _MATRIX + " to"
     ),
+    "trace": Operation("algebra.matrices.trace", r"trace", "", _MATRIX),
     "transpose": Operation("algebra.matrices.transpose", r"transpose", "", _MATRIX),
     "null space": Operation("algebra.matrices.null_space", r"null ?space|kernel", "", _MATRIX + " basis"),
     "eigenvalues": Operation(
@@ -112,6 +115,7 @@ OPERATIONS = {
         "algebra.whole_numbers.common",
         r"gcd|gcf|hcf|lcm|(?:greatest|highest) common (?:divisor|factor)|(?:least|lowest) common multiple",
     ),
+    "divisors": Operation("algebra.whole_numbers.divisors", r"factors|divisors", "", "all list positive"),
     "primality": Operation("algebra.whole_numbers.is_prime", r"prime", "", "number"),
     "counting": Operation(
         "algebra.whole_numbers.count",
@@ -121,7 +125,7 @@ OPERATIONS = {
     ),
     "statistics": Operation(
         "probability.describe",
-        r"mean|average|median|variance|standard deviation|expected|expectation",
+        r"mean|average|median|mode|variance|standard deviation|expected|expectation",
         "decimals",
         "sample population numbers data",
     ),
@@ -154,7 +158,7 @@ OPERATIONS = {
     "intervals": Operation("calculus.functions.as_intervals", r"interval notation", "", "write express set in using"),
     "factor": Operation(
         "algebra.expressions.factor",
-        r"factor(?:ed|i[sz]e|i[sz]ation)?(?: over the (?:integers|rationals))?",
+        r"prime factors|factor(?:ed|i[sz]e|i[sz]ation)?(?: over the (?:integers|rationals))?",
         "",
         "completely fully polynomial prime primes into trinomial",
     ),
@@ -185,7 +189,7 @@ OPERATIONS = {
         "decimals",
         _FORM + " fraction improper radicals radical rational lowest terms completely fully power complex number",
     ),
-    "evaluate": Operation("algebra.expressions.evaluate", r"", "decimals", "using matrix at"),
+    "evaluate": Operation("algebra.expressions.evaluate", r"", "decimals", "using matrix at round"),
     "distribution": Operation("probability.distribution", r"", "decimals", "probability"),
     "derivative of an equation": Operation("calculus.several_variables.implicit", r"", "at"),
 }
@@ -204,6 +208,8 @@ def perform(task: Task) -> Solution | None:
     from mathcite.formulas.computing.values import Uncertain, Undefined, Unsupported
     from mathcite.tools.calculus import Nonexistent, Unsolved
 
+    if task.operation not in _MODULAR and any(part.text == "mod" for node in task.operands for part in node.walk()):
+        return None  # the others would work over the reals, and ignore it
     module, _, name = OPERATIONS[task.operation].function.rpartition(".")
     try:
         solution: Solution = getattr(import_module(f"{__package__}.{module}"), name)(task)

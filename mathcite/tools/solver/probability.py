@@ -35,10 +35,13 @@ def describe(task: Task) -> Solution:
         for node in task.operands
         for part in (node.children if node.kind in ("list", "tuple", "set") else [node])
     ]
-    asked = [word for word in task.words if word in ("mean", "average", "median", "variance", "deviation")]
+    asked = [word for word in task.words if word in ("mean", "average", "median", "mode", "variance", "deviation")]
     if len(values) < 2 or None in values or len(asked) != 1:
         raise Misread
     data, work = [Fraction(int(value.p), int(value.q)) for value in values if value is not None], Work()
+    if asked[0] == "mode":
+        modes = ", ".join(work.latex(sympy.Rational(mode)) for mode in sorted(statistics.multimode(data)))
+        return Solution(f"The commonest of these numbers: ${modes}$.", modes, "Find the mode", "by counting")
     if asked[0] in ("mean", "average", "median"):
         centre = statistics.median(data) if asked[0] == "median" else statistics.mean(data)
         return _in_words(task, work, sympy.Rational(centre), f"{asked[0]} of these {len(data)} numbers")

@@ -72,10 +72,23 @@ def _of_another_kind(task: Task, stated: list[Node], named: list[Node]) -> Solut
         if differential.differentiated(stated):
             return differential.solve_ode(stated, named)
         if "range" not in task.options and (sequence := differential.recurring(stated)):
+            if any(sequence[1] not in name.walk() for name in named):  # one term is asked for
+                raise Misread
             return differential.solve_recurrence(stated, *sequence)
+        stated = list(map(_as_congruence, stated))
         if "range" not in task.options and all(node.kind == "modulo" for node in stated):
             return whole_numbers.congruences(stated)
+        if any(node.kind == "modulo" for node in stated):
+            raise Misread
     return None
+
+
+def _as_congruence(node: Node) -> Node:
+    """`2x = 1 mod 5`, in which the modulus is meant for both sides."""
+    if node.text != "=" or node.children[1].text != "mod":
+        return node
+    residue, modulus = node.children[1].children
+    return build("modulo", relation("≡", node.children[0], residue), modulus)
 
 
 def _subject(equation: Node, names: list[Node]) -> list[Node]:
@@ -141,7 +154,9 @@ def _in_one_variable(task: Task, parts: list[Node], variable: Node) -> Solution:
         return Solution("There is no real solution.", r"\emptyset", check="by a numerical search")
     sentence = " or ".join(f"${name} {sign} {latex}$" for sign, latex in values) or "There is no real solution"
     if unreal:
-        sentence += ". The complex solutions are " + " and ".join(f"${name} {sign} {latex}$" for sign, latex in unreal)
+        sentence += ". The solutions that are not real are " + " and ".join(
+            f"${name} {sign} {latex}$" for sign, latex in unreal
+        )
     is_algebraic = all(
         atom == variable or not free_variables(atom) for side in boundaries(statement) for atom in atoms(side)
     )

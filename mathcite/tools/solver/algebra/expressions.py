@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import sympy
@@ -9,10 +10,11 @@ from flint import acb, fmpq
 
 from mathcite.formulas.canonical import canonical
 from mathcite.formulas.computing.algebra import whole_exponent
+from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.computing.values import Uncertain, Undefined, Unsupported, bits, number_node
 from mathcite.formulas.notation import interpreted
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.tree import BLANK, IMAGINARY_UNIT, INFINITY, ZERO, Node, build, function, relation
+from mathcite.formulas.tree import BLANK, DOTS, IMAGINARY_UNIT, INFINITY, ZERO, Node, build, function, relation
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.assumptions import Assumptions
 from mathcite.tools.calculus import Nonexistent, Unsolved, derivative_at, needs_working, resolve
@@ -208,10 +210,25 @@ def _as_number(task: Task, setting: Setting, shown: Node, result: Node) -> tuple
 
 def evaluate(task: Task) -> Solution:
     shown, node = givens.expression(task)
+    if "round" in task.words and "decimals" not in task.options:
+        raise Misread
     is_just_defined = len(task.operands) == 1 and shown != node and givens.definition(task.operands[0])
     if is_just_defined and free_variables(node) and not any(map(needs_working, node.walk())):
         raise Misread
-    return present(task, shown, _with_vectors(node))
+    return present(task, shown, _with_vectors(_as_progression(node)))
+
+
+def _as_progression(node: Node) -> Node:
+    """`1 + 3 + 5 + … + 99`, when three terms show that each is a fixed step from the last."""
+    if node.kind != "add" or len(node.children) < 5 or node.children[-2] != DOTS:
+        return node
+    *first, _, last = map(exact, node.children)
+    if last is None or None in first or len(steps := {b - a for a, b in pairwise(first)}) != 1 or steps == {0}:  # type: ignore[operator]
+        raise Misread
+    count = (last - first[0]) / steps.pop() + 1
+    if count.q != 1 or count < len(first):
+        raise Misread
+    return number_node((first[0] + last) * count / 2)
 
 
 def _with_vectors(node: Node) -> Node:

@@ -7,6 +7,7 @@ from flint import fmpq
 
 from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.printing import to_latex
+from mathcite.formulas.symbols import TRIGONOMETRIC
 from mathcite.formulas.tree import BLANK, PI, Node, build, function
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.checking import shapes
@@ -160,6 +161,8 @@ def angle(task: Task) -> Solution:
     has_degrees = any(part.text == "degrees" for part in node.walk())
     units = [word[:3] for word in task.words if word[:3] in ("deg", "rad")]
     if free_variables(node) or task.option("decimals") != BLANK or (units[-1] == "deg" and has_degrees):
+        raise Misread
+    if any(part.text in TRIGONOMETRIC for part in node.walk()):  # "sin 30 in degrees" is about its argument
         raise Misread
     work = Work(node)
     if units[-1] == "rad":

@@ -76,4 +76,10 @@ def line(task: Task) -> Solution:
         height = sympy.expand(points[0][1] + rise / run * (x - points[0][0]))
         work.confirm(*(height.subs(x, point[0]) - point[1] for point in points))
         result = f"y = {work.latex(height)}"
-    return Solution(f"${result}$.", result, f"Find the line given by {shown}", "by substituting the points")
+    return Solution(
+        f"${result}$.",
+        result,
+        f"Find the {next((w + ' ' for w in task.words if w in ('parallel', 'perpendicular')), '')}line "
+        f"given by {shown}",
+        "by substituting the points",
+    )

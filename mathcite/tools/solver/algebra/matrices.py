@@ -87,6 +87,12 @@ def row_reduce(task: Task) -> Solution:
     )
 
 
+def trace(task: Task) -> Solution:
+    work, matrix, shown = _matrix(task)
+    result = work.latex(tidiest(matrix.trace()))
+    return Solution(f"The trace is ${result}$.", result, f"Find the trace of {shown}", "by exact arithmetic")
+
+
 def transpose(task: Task) -> Solution:
     work, matrix, shown = _matrix(task, square=False)
     return Solution(

@@ -118,7 +118,7 @@ def roots(setting: Setting, edge: Node, variable: Node, low: Place | None, high:
     if unnamed(places) or not waves:
         with (
             at_most(2.5 if unnamed(places) or not places else 0.3),
-            suppress(NotImplementedError, ValueError, TypeError),
+            suppress(NotImplementedError, ValueError, TypeError, RecursionError),
         ):
             solved = _real_solutions(value, x)
             places += exact_places(_shifted(solved, unnamed(places)) if waves else map(tidiest, solved))

@@ -52,6 +52,16 @@ def is_prime(task: Task) -> Solution:
     return Solution(f"**No.** {reason}", r"\text{not prime}", reading, "by exact arithmetic")
 
 
+def divisors(task: Task) -> Solution:
+    (number,) = whole_numbers(task.operands, 1)
+    if number < 1:
+        raise Misread
+    result = ", ".join(map(str, sympy.divisors(number)))
+    return Solution(
+        f"The divisors are ${result}$.", result, f"List the positive divisors of ${number}$", "by exact arithmetic"
+    )
+
+
 def modular_inverse(task: Task) -> Solution:
     operands = (
         task.operands[0].children if len(task.operands) == 1 and task.operands[0].text == "mod" else task.operands
@@ -98,7 +108,11 @@ def congruences(statements: list[Node]) -> Solution:
 
 
 def count(task: Task) -> Solution:
-    numbers = sorted(whole_numbers(task.operands))
+    given = whole_numbers(task.operands)
+    places = [place for place, word in enumerate(task.words) if word[0] == "§"]
+    if given[0] > given[-1] and {"from", "of"} & set(task.words[places[0] : places[-1]]):  # 10 from 3
+        raise Misread
+    numbers = sorted(given)
     is_ordered = bool({"arrange", "arrangements", "permutations", "order"} & set(task.words))
     if numbers[0] < 0 or len(numbers) > 2 or (len(numbers) == 1 and not is_ordered):
         raise Misread

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from mathcite.formulas.computing.domains import domain
 from mathcite.formulas.tree import BLANK, INFINITY, ONE, Node, build, relation
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.solver import givens
@@ -87,9 +88,9 @@ def integrate(task: Task) -> Solution:
     if values or task.option("for") not in (BLANK, variable) or any(part.kind == "integral" for part in body.walk()):
         raise Misread
     node = Node("integral", "∫", (body, variable, *bounds(task, variable)))
-    return replace(
-        present(task, node, node, verb="Find"), rule="fundamental theorem of calculus" * ("range" in task.options)
-    )
+    solution = present(task, node, node, verb="Find")
+    is_proper = "range" in task.options and not domain(body) and INFINITY not in node.walk()
+    return replace(solution, rule="fundamental theorem of calculus" * is_proper)
 
 
 def _without_differential(node: Node) -> tuple[Node, Node | None]:

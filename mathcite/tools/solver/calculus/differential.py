@@ -63,7 +63,9 @@ def _constant(number: int) -> Any:
 def solve_ode(statements: list[Node], named: list[Node]) -> Solution:
     equation, conditions = _split(statements)
     (y, *others), work = differentiated([equation]), Work(equation)
-    if others or any(name != y and name.children[:1] != (y,) for name in named):
+    if others or any(
+        name != y and (name.children[:1] != (y,) or not free_variables(name.children[1])) for name in named
+    ):
         raise Misread
     x, reading = work.translator.symbol(_independent(equation, y)), f"Solve {', '.join(map(math, statements))}"
     if any(part.kind == "matrix" for part in equation.walk()):
@@ -100,7 +102,7 @@ def solve_ode(statements: list[Node], named: list[Node]) -> Solution:
         linear_coeffs(gap.expand(), *gap.atoms(sympy.Derivative), unknown)
     except NonlinearError:  # no formula need cover all of its solutions, so there is no one result
         return Solution(f"The solutions include {statement}, for any constant $C$. There may be others.", None, reading)
-    return Solution(f"{statement}, where each $C$ is any constant.", result, reading, _SUBSTITUTED)
+    return Solution(f"{statement}, where $C$ stands for any constant.", result, reading, _SUBSTITUTED)
 
 
 def _by_constants(value: Any) -> Any:
@@ -208,6 +210,8 @@ def laplace(task: Task) -> Solution:
     is_inverse, work = "inverse" in task.words, Work(found.body)
     s, t = sympy.Symbol("s", positive=True), sympy.Symbol("t", positive=True)
     if values or (_T if is_inverse else _S) in found.body.walk() or _X in found.body.walk():
+        raise Misread
+    if any(part.text in ("u", "δ", "H", "θ") for part in found.body.walk()):  # a step or an impulse, not a constant
         raise Misread
     given = work.value(found.body).subs({work.value(_S): s, work.value(_T): t})
     value = (

@@ -135,7 +135,10 @@ def tangent(task: Task) -> Solution:
         raise Unsolved(to_latex(curve))
     gradient = tidiest(work.value(slope.substitute(point)))
     result = f"y = {work.latex(sympy.expand(tidiest(work.value(b)) + gradient * (work.value(x) - work.value(a))))}"
-    steps = (f"The derivative is {math(slope)}.", f"At the point it is ${work.latex(gradient)}$.")
+    steps = (
+        f"The derivative is ${work.latex(tidiest(work.value(slope)))}$.",
+        f"At the point it is ${work.latex(gradient)}$.",
+    )
     return Solution(
         f"${result}$.",
         result,

@@ -10,7 +10,8 @@ from flint import acb, fmpq
 from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.computing.values import Uncertain, Undefined, number_node
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.tree import BLANK, INFINITY, ONE, ZERO, Node, build, function, relation
+from mathcite.formulas.symbols import TRIGONOMETRIC
+from mathcite.formulas.tree import BLANK, CALCULUS, DOTS, INFINITY, ONE, ZERO, Node, build, function, relation
 from mathcite.formulas.variables import bound_by, free_variables
 from mathcite.tools.calculus import Nonexistent, Unsolved
 from mathcite.tools.checking.setting import Setting
@@ -71,6 +72,13 @@ def terms(task: Task) -> Solution:
     )
 
 
+def _oscillates(term: Node, counter: Node) -> bool:
+    """Whether it has a trigonometric function of something that grows."""
+    angles = [part.children[0] for part in term.walk() if part.kind == "function" and part.text in TRIGONOMETRIC]
+    far = {counter: number_node(10**6)}
+    return Setting([term]).at(far, lambda evaluator: any(abs(acb(evaluator.value(angle))) > 5 for angle in angles))
+
+
 def _seems_to_converge(term: Node, counter: Node) -> bool | None:
     """By the power of n at which the terms shrink far out, and whether they alternate."""
     setting = Setting([term])
@@ -79,14 +87,15 @@ def _seems_to_converge(term: Node, counter: Node) -> bool | None:
         values = [setting.at(point, lambda evaluator: acb(evaluator.value(term))) for point in points]
         power = float((abs(values[0]) / abs(values[1])).log()) / 11.5129
         alternates = all((a * b).real < 0 for a, b in itertools.pairwise(values[1:]))
-        if not any(part.text in ("sin", "cos", "tan") for part in term.walk()):
-            return (
-                True
-                if power > (0.02 if alternates else 1.2)
-                else False
-                if power < (0.001 if alternates else 1.001)
-                else None
-            )
+        if _oscillates(term, counter):
+            return True if power > 1.6 and not any(part.text == "tan" for part in term.walk()) else None
+        return (
+            True
+            if power > (0.02 if alternates else 1.2)
+            else False
+            if power < (0.001 if alternates else 1.001)
+            else None
+        )
     return None
 
 
@@ -99,7 +108,8 @@ def converges(term: Node, counter: Node, start: Node) -> tuple[bool, str]:
                 Node("iterated", "∑", (term, relation("=", counter, start), INFINITY))
             ).is_convergent()
         )
-    if found is None or seems not in (None, found):
+    # SymPy calls the sum of sin(n)/n divergent, so with a wave its word alone is not taken.
+    if found is None or seems not in (None, found) or (seems is None and _oscillates(term, counter)):
         raise Unsolved(to_latex(term))
     return found, "" if seems is None else _BY_DECAY
 
@@ -114,6 +124,15 @@ def convergence(task: Task) -> Solution:
             statement=f"It {'diverges' if 'infty' in (solution.result or '') else 'converges'}: {solution.statement}",
         )
     _, node = givens.expression(task)
+    if (
+        {"series", "sum"} & set(task.words)
+        and len(free_variables(node)) == 1
+        and not any(p.kind in CALCULUS or p == DOTS for p in node.walk())
+    ):
+        node = Node("iterated", "∑", (node, BLANK, BLANK))
+    asks_how = bool({"absolutely", "conditionally"} & set(task.words))
+    if asks_how and (node.kind != "iterated" or (free_variables(node) and node.children[1] != BLANK)):
+        raise Misread
     if free_variables(node) and node.children[1:2] != (BLANK,):
         return _interval_of_convergence(task, node)
     diverges = Solution("It diverges.", r"\text{diverges}", f"Does {math(node)} converge")
@@ -130,7 +149,7 @@ def convergence(task: Task) -> Solution:
     if not found:
         return replace(diverges, check=check)
     how = "converges"
-    if "absolutely" in task.words:
+    if asks_how:
         size = Work(term).tree(sympy.Abs(Work(term).value(term.substitute({build("negate", ONE): ONE}))))
         size = (
             size

@@ -1,0 +1,75 @@
+"""Time adding, searching and asking through Python, the command line and HTTP, on a small and a large library.
+
+python benchmarks/speed.py [--work DIR]
+"""
+
+import re
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+from common import arguments, read_rows, unpacked
+
+from mathcite import Agent, Library
+
+MATHCITE = [sys.executable, "-m", "mathcite"]
+
+
+def median_ms(function, inputs):
+    times = []
+    for value in inputs:
+        started = time.perf_counter()
+        function(value)
+        times.append(time.perf_counter() - started)
+    return f"{1000 * statistics.median(times):,.0f} ms"
+
+
+def run(command):
+    subprocess.run(command, check=True, capture_output=True)
+
+
+def time_library(name, work):
+    folder, source = work / "libraries" / name, unpacked(name, work)
+    rows = read_rows(Path(__file__).parent / "questions" / "library-questions.jsonl")
+    questions = [row["question"] for row in rows if row["collection"] == name]
+    shutil.rmtree(folder, ignore_errors=True)
+    add = [*MATHCITE, "add", "--library", folder, source]
+    for label, command in (("words and tuples", [*add, "--no-vectors"]), ("vectors", add), ("again, unchanged", add)):
+        print(f"{name}: add, {label}:", median_ms(run, [command]), flush=True)
+    print(f"{name}: peak memory so far: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:,.0f} MB")
+    with Library(folder) as library:
+        print(f"{name}: {library.holdings()[0].passages:,} passages")
+        library.search("warm")
+        print(f"{name}: Python search:", median_ms(library.search, questions))
+        print(f"{name}: Python ask:", median_ms(Agent(library).ask, questions))
+    print(
+        f"{name}: command line ask:",
+        median_ms(run, [[*MATHCITE, "ask", "--library", folder, q] for q in questions[:5]]),
+    )
+    with subprocess.Popen(
+        [*MATHCITE, "serve", "--library", folder, "--port", "0"], stderr=subprocess.PIPE, text=True
+    ) as server:
+        address = next(found[0] for line in server.stderr if (found := re.search(r"http://\S+", line)))
+        with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
+            print(
+                f"{name}: HTTP ask:",
+                median_ms(lambda q: client.post("/v1/ask", json={"question": q}).raise_for_status(), questions),
+            )
+        server.terminate()
+
+
+def main():
+    options = arguments(__doc__)
+    for words in (["--help"], ["check", "(x+1)^2", "x^2+2x+1"]):
+        print(f"command line {words[0]}:", median_ms(run, [[*MATHCITE, *words]] * 5))
+    for name in ("statproofbook", "planetmath"):
+        time_library(name, options.work)
+
+
+if __name__ == "__main__":
+    main()
