@@ -6,12 +6,12 @@ makes their weights depend on the query: a few common words, or a small formula,
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import chain, repeat
 from typing import NamedTuple
 
-from mathcite.formulas.tuples import Tuples, document_tuples
 from mathcite.retrievers.embedders import load_embedder
 from mathcite.retrievers.hits import Signals
 from mathcite.retrievers.query import Query
@@ -50,8 +50,8 @@ class Ranked(NamedTuple):
     formula: str | None
 
 
-def _terms(found: Tuples) -> Counter[tuple[str, str]]:
-    return Counter([*(("layout", term) for term in found.layout), *(("paths", term) for term in found.paths)])
+def _terms(layout: Iterable[str], paths: Iterable[str]) -> Counter[tuple[str, str]]:
+    return Counter(chain(zip(repeat("layout"), layout), zip(repeat("paths"), paths)))
 
 
 class Ranker:
@@ -94,7 +94,9 @@ class Ranker:
 
     def _by_tuples(self, query: Query, depth: int, collections: Sequence[str] | None) -> dict[int, float]:
         index = self._indexes.passages
-        wanted = dict.fromkeys(term for found in query.formulas for term in _terms(found.tuples))
+        wanted = dict.fromkeys(
+            term for found in query.formulas for term in _terms(found.tuples.layout, found.tuples.paths)
+        )
         rarity = {term: index.rarity(*term) * _TUPLE_FIELDS[term[0]] for term in wanted if index.frequency(*term)}
         kept = heapq.nlargest(_MAX_TERMS, rarity, rarity.__getitem__)
         perfect = sum(map(rarity.__getitem__, kept)) + _SLIGHT_FORMULA
@@ -111,16 +113,16 @@ class Ranker:
         closest: dict[int, tuple[float, str]] = {}
         perfect = _SLIGHT_FORMULA
         for found in heapq.nlargest(_MAX_FORMULAS, distinct, key=lambda found: len(found.layout)):
-            wanted = _terms(found)
+            wanted = _terms(found.layout, found.paths)
             rarity = {term: index.rarity(*term) * _TUPLE_FIELDS[term[0]] for term in wanted}
             perfect += sum(rarity[term] * count for term, count in wanted.items())
             kept = heapq.nlargest(_MAX_TERMS, (term for term in wanted if index.frequency(*term)), rarity.__getitem__)
-            near = index.search({term: _TUPLE_FIELDS[term[0]] for term in kept}, depth, collections)
+            near = index.search_stored({term: _TUPLE_FIELDS[term[0]] for term in kept}, depth, collections)
             best: dict[int, tuple[float, str]] = {}
-            sql = f"""SELECT latex, (SELECT group_concat(passage) FROM
+            sql = f"""SELECT id, latex, (SELECT group_concat(passage) FROM
                 (SELECT passage FROM occurrences WHERE formula = formulas.id LIMIT ?)) FROM formulas WHERE id {AMONG}"""
-            for latex, passages in self._catalogue.rows(sql, max(_MAX_OCCURRENCES, depth), list(near)):
-                own = _terms(document_tuples(latex))
+            for formula, latex, passages in self._catalogue.rows(sql, max(_MAX_OCCURRENCES, depth), list(near)):
+                own = _terms(near[formula]["layout"], near[formula]["paths"])
                 shared = wanted & own
                 # What the candidate has beyond the query counts a little against it: a long derivation has everything.
                 overlap = sum(rarity[term] * count for term, count in shared.items())

@@ -14,11 +14,13 @@ def listen(host: str, port: str, token: str | None) -> socket.socket:
     if not is_loopback(host) and not token:
         raise MathciteError(f"serving on {host} opens the library to others: set MATHCITE_TOKEN to a secret first")
     try:
-        return socket.create_server((host, int(port)), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, int(port)), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, ValueError, OverflowError) as error:
         number = getattr(error, "errno", None) or 0
         cause = os.strerror(number).lower() if number > 0 else "no such address or port"
         raise MathciteError(f"can't listen on {host}:{port}: {cause}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms for an acknowledgement
+    return listener
 
 
 def run(library: Library, listener: socket.socket, settings: Settings) -> None:

@@ -21,7 +21,7 @@ from mathcite.retrievers.storage.tuple_index import TupleIndex
 from mathcite.retrievers.storage.vector_store import VectorStore
 from mathcite.retrievers.words import words_of
 
-_SCHEME = f"tuples {tuples.SCHEME}, words 1"
+_SCHEME = f"tuples {tuples.SCHEME}, fields 1"
 _HAS_VECTOR = "EXISTS (SELECT 1 FROM vectors v WHERE v.digest = p.digest AND v.embedder = ?)"
 _EMBEDDING_BATCH = 128
 
@@ -45,7 +45,7 @@ class Indexes:
     def __init__(self, folder: Path, catalogue: Catalogue) -> None:
         """`catalogue` is for reading. Each method that writes is given the writer's, and needs the library's lock."""
         self.passages = TupleIndex(folder / "tuples" / "passages", ("title", "words", "question", "layout", "paths"))
-        self.formulas = TupleIndex(folder / "tuples" / "formulas", ("layout", "paths"))
+        self.formulas = TupleIndex(folder / "tuples" / "formulas", ("layout", "paths"), stored=True)
         self._store = VectorStore(folder / "vectors")
         self._catalogue = catalogue
         self._store_locks = threading.RLock(), FileLock(folder / "vectors.lock")

@@ -16,12 +16,12 @@ Terms = Mapping[tuple[str, str], float]  # a weight for each (field, term)
 class TupleIndex:
     """BM25 over fields whose terms are given, never tokenized here."""
 
-    def __init__(self, folder: Path, fields: Sequence[str]) -> None:
+    def __init__(self, folder: Path, fields: Sequence[str], stored: bool = False) -> None:
         builder = tantivy.SchemaBuilder()
         builder.add_integer_field("id", indexed=True, fast=True)  # signed, or deleting by it does nothing
         builder.add_text_field("collection", tokenizer_name="raw", index_option="basic")
         for name in fields:
-            builder.add_text_field(name, tokenizer_name="whitespace", index_option="freq")
+            builder.add_text_field(name, stored=stored, tokenizer_name="whitespace", index_option="freq")
         self._folder, self._schema = folder, builder.build()
         self._searcher: tantivy.Searcher | None = None
 
@@ -107,16 +107,29 @@ class TupleIndex:
         return Query.boolean_query([(Occur.Must, query), (Occur.Must, allowed)])
 
     def search(self, terms: Terms, limit: int, collections: Sequence[str] | None) -> dict[int, float]:
-        if not terms:
-            return {}
-        clauses = [
-            self._term(*term) if weight == 1 else Query.boost_query(self._term(*term), weight)
-            for term, weight in terms.items()
-        ]
-        query = Query.boolean_query([(Occur.Should, clause) for clause in clauses])
+        return {number: score for number, score, _ in self._top(self._current(), terms, limit, collections)}
+
+    def search_stored(
+        self, terms: Terms, limit: int, collections: Sequence[str] | None
+    ) -> dict[int, dict[str, list[str]]]:
+        """The terms of each hit, which is several times quicker than parsing its formula again."""
         searcher = self._current()
+        return {
+            number: {field: text.split() for field, (text,) in searcher.doc(address).to_dict().items()}
+            for number, _, address in self._top(searcher, terms, limit, collections)
+        }
+
+    def _top(
+        self, searcher: tantivy.Searcher, terms: Terms, limit: int, collections: Sequence[str] | None
+    ) -> list[tuple[int, float, tantivy.DocAddress]]:
+        if not terms:
+            return []
+        query = Query.boolean_query([(Occur.Should, self._weighted(term, weight)) for term, weight in terms.items()])
         hits = searcher.search(
             query if collections is None else self._within(query, collections), limit, count=False
         ).hits
         numbers = searcher.fast_field_values("id", [address for _, address in hits])
-        return {int(number or 0): score for number, (score, _) in zip(numbers, hits, strict=True)}
+        return [(int(number or 0), *hit) for number, hit in zip(numbers, hits, strict=True)]
+
+    def _weighted(self, term: tuple[str, str], weight: float) -> Query:
+        return self._term(*term) if weight == 1 else Query.boost_query(self._term(*term), weight)
