@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from mathcite.agent.analysis import Findings
 from mathcite.agent.evidence import Evidence
 from mathcite.agent.understanding import Intent, Question
+from mathcite.formulas.finding.delimited import delimited
 from mathcite.formulas.finding.prose import sentences, shorten
 from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.library import Library
@@ -144,7 +145,8 @@ def _is_about(hit: Hit, keywords: Collection[str]) -> bool:
 
 
 def _subject(hit: Hit) -> set[str]:
-    return set(words_of(hit.title)) - {"proof", "deriv", "anoth", "altern"}
+    formulas = {span.source for span in delimited(hit.title)}
+    return formulas.union(words_of(hit.title)) - {"proof", "deriv", "anoth", "altern"}
 
 
 def _statement_and_proof(

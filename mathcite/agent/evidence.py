@@ -87,7 +87,8 @@ def _without_closeness(question: Question, hit: Hit, found: Support | None, keyw
         rank += 0.3 * max(overlaps, default=0) ** 2
     if question.intent == Intent.DEFINE and hit.kind == Kind.DEFINITION:
         rank += 0.17
-    return rank + (_ENTAILED[found.strength] if found else 0)
+    # A proof may only be using the formula on the way to something else.
+    return rank + (_ENTAILED[found.strength] if found else 0) * (0.6 if hit.kind == Kind.PROOF else 1)
 
 
 def weigh(question: Question, hits: Sequence[Hit], keywords: Keywords, library: Library) -> list[Evidence]:
@@ -121,7 +122,7 @@ def weigh(question: Question, hits: Sequence[Hit], keywords: Keywords, library: 
         rank += cosine + 1.4 * aligned
         if hit.collection == STARTER:
             rank -= _STARTER_HANDICAP
-        elif has_all or found:
+        elif has_all or (found and hit.kind != Kind.PROOF):
             answering.add(hit.passage_id)
         weighed.append(Evidence(hit, found, rank, relevance - _THRESHOLD))
     # Starter notes come after all of the user's own that surely bear on the question.

@@ -154,6 +154,12 @@ def _rearrangement(sign: str, sides: list[Node], wanted: list[Node]) -> Substitu
     return {}
 
 
+def _lengths(tree: Node) -> set[str]:
+    """How a formula about inner products writes its lengths."""
+    kinds = {part.text or part.kind for part in tree.walk()}
+    return kinds & {"norm", "root"} if "inner" in kinds else set()
+
+
 def _is_trivial(claim: Node) -> bool:
     if claim.size >= _MIN_CLAIM:
         return False
@@ -171,6 +177,8 @@ def support(claim: Node, passage: str, assumptions: Assumptions | None = None) -
             if not found or (best and best.strength >= found[0]) or not is_asserted(passage, span):
                 continue
             strength, substitution = found
+            if strength == Strength.SAME and _lengths(claim) != _lengths(meaning(span.source) or claim):
+                strength = Strength.ALGEBRA  # it took squaring, or ‖v‖² = ⟨v, v⟩
             needed = unmet_or_open(passage, span, substitution, assumptions or Assumptions())
             if needed is not None:
                 free = names_in(stated[1]) | names_in(stated[2])

@@ -35,7 +35,7 @@ def found(claim, passage, assume=()):
             r"$\sum_{i=1}^n i^3 = \frac{n^2(n+1)^2}{4}$",
             "with $n = m$, after a little algebra",
         ),
-        ("|<u,v>|^2 <= <u,u><v,v>", r"Then $|\langle u,v\rangle| \le \|u\| \|v\|$.", ""),
+        ("|<u,v>|^2 <= <u,u><v,v>", r"Then $|\langle u,v\rangle| \le \|u\| \|v\|$.", "after a little algebra"),
         ("p^2+q^2 >= 2pq", r"Now $2pq = 2qp < p^2+q^2+0 = q^2+p^2$.", ""),
         ("p+q >= 2sqrt(pq)", r"$\frac{p+q}{2} \ge \sqrt{pq}$", "after a little algebra"),
         ("sin(2t)^2+cos(2t)^2 = 1", r"$\sin^2 x+\cos^2 x = 1$", "with $x = 2 t$"),
