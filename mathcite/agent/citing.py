@@ -73,7 +73,7 @@ def _has_formula(hit: Hit, question: Question) -> bool:
 def _rule(name: str, library: Library, collections: list[str] | None) -> list[Citation]:
     wanted = set(words_of(name))
     for hit in library.search(name, 30, ["words"], collections=collections):
-        titles = (hit.title, (hit.location.heading or "").split(" › ")[-1])
+        titles = (hit.title, hit.location.nearest_heading)
         if hit.kind in (Kind.THEOREM, Kind.DEFINITION, Kind.TEXT) and any(
             set(words_of(title)) == wanted for title in titles
         ):
@@ -155,10 +155,11 @@ def _statement_and_proof(
     around = library.neighbours(hit.passage_id, before=8, after=4)
     place = next((n for n, other in enumerate(around) if other.passage_id == hit.passage_id), 0)
     found = {item.hit.passage_id: item.hit for item in evidence}
+    subject = _subject(hit)
     others = [
         item.hit
         for item in evidence
-        if item.hit.location.path != hit.location.path and _subject(item.hit) == _subject(hit) != set()
+        if subject and item.hit.location.path != hit.location.path and _subject(item.hit) == subject
     ]
     if hit.kind == Kind.PROOF:
         earlier = next((other for other in reversed(around[:place]) if other.kind != Kind.PROOF), None)

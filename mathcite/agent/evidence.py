@@ -62,7 +62,7 @@ def _names(question: Question, keywords: Keywords) -> set[str]:
 
 
 def _labels(hit: Hit) -> list[set[str]]:
-    return [set(words_of(label)) for label in (hit.title, (hit.location.heading or "").split(" › ")[-1], *hit.tags)]
+    return [set(words_of(label)) for label in (hit.title, hit.location.nearest_heading, *hit.tags)]
 
 
 def _word_sets(hit: Hit) -> list[set[str]]:

@@ -30,7 +30,7 @@ def as_text(markdown: str, verbatim: bool = False) -> str:
 
 
 def label(hit: Hit) -> str:
-    heading = (hit.location.heading or "").split(" › ")[-1]
+    heading = hit.location.nearest_heading
     title = hit.title or hit.document_id
     return f"{title}: {heading}" if heading and heading != title else title
 

@@ -50,6 +50,7 @@ BLANK = Node("blank")  # an operand that the notation leaves out, such as an int
 DOTS = Node("dots", "…")
 ZERO, ONE, TWO = (Node("number", digit) for digit in "012")
 E, IMAGINARY_UNIT, PI, INFINITY = (Node("constant", name) for name in "eiπ∞")
+MINUS_INFINITY = Node("negate", "", (INFINITY,))
 
 
 def row(*items: Node) -> Node:

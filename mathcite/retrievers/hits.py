@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from mathcite.sources.documents import Kind, Problem
+from mathcite.sources.documents import Kind, Problem, headings_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,6 +12,10 @@ class Location:
     page: int | None = None
     seconds: float | None = None
     heading: str | None = None
+
+    @property
+    def nearest_heading(self) -> str:
+        return headings_in(self.heading or "")[-1]
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,8 +36,8 @@ def closeness(query: Query, hits: Sequence[Hit], has_cosines: bool) -> list[Clos
     whole = default_embedder().embed([query.as_document])[0]
 
     def read(hit: Hit) -> Closeness:
-        heading = hit.location.heading or ""
-        own, _ = _word_vectors(f"{hit.title}. {heading.split(' › ')[-1]} {blank_out(hit.text, delimited(hit.text))}")
+        heading = hit.location.nearest_heading
+        own, _ = _word_vectors(f"{hit.title}. {heading} {blank_out(hit.text, delimited(hit.text))}")
         cosine = hit.signals.vector if has_cosines else None
         if cosine is None:
             cosine = float(default_embedder().embed([embedded_text(hit.title, heading, hit.text)])[0] @ whole)

@@ -6,6 +6,8 @@ from enum import StrEnum
 from mathcite.errors import MathciteError
 from mathcite.formulas.reading.macros import SOFT_BREAK
 
+_TRAIL_MARK = " › "
+
 
 class Kind(StrEnum):
     TEXT = "text"
@@ -83,4 +85,8 @@ def keep_lines(replacement: str, original: str) -> str:
 
 
 def trail(*headings: str) -> str:
-    return " › ".join(filter(None, headings))
+    return _TRAIL_MARK.join(filter(None, headings))
+
+
+def headings_in(trail: str) -> list[str]:
+    return trail.split(_TRAIL_MARK)

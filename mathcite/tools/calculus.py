@@ -10,7 +10,7 @@ from flint import acb, ctx, fmpq
 
 from mathcite.formulas.computing.values import Evaluator, Uncertain, Undefined, Unsupported, number_node
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.tree import BLANK, INFINITY, ONE, Node, build, relation
+from mathcite.formulas.tree import BLANK, INFINITY, MINUS_INFINITY, ONE, Node, build, relation
 from mathcite.formulas.variables import bound_by
 from mathcite.tools.checking.points import difference, random_points
 from mathcite.tools.checking.setting import Point, Setting
@@ -252,7 +252,7 @@ def _function_of(setting: Setting, body: Node, variable: Node, point: Point) -> 
 
 
 def _end(setting: Setting, point: Point, node: Node) -> float:
-    infinite = {INFINITY: mpmath.inf, build("negate", INFINITY): -mpmath.inf}
+    infinite = {INFINITY: mpmath.inf, MINUS_INFINITY: -mpmath.inf}
     return float(infinite[node]) if node in infinite else _number(setting, point, node).real
 
 
@@ -287,7 +287,7 @@ def _sides(node: Node) -> tuple[Node, list[int]]:
     target = node.children[2]
     if target.kind == "mark":
         return target.children[0], [1 if target.text == "+" else -1]
-    return target, [-1] if target == INFINITY else [1] if target == build("negate", INFINITY) else [-1, 1]
+    return target, [-1] if target == INFINITY else [1] if target == MINUS_INFINITY else [-1, 1]
 
 
 def _approach(node: Node, side: int, digits: int) -> Node:

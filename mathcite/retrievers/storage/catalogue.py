@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from mathcite.errors import MathciteError
 from mathcite.formulas.finding.delimited import delimited
 from mathcite.retrievers.hits import Holding
-from mathcite.sources.documents import Document, Passage
+from mathcite.sources.documents import Document, Passage, headings_in
 
 FORMAT = 1
 # Passage and formula ids only ever grow, so an index records the last that it has, and `removed` lists what
@@ -91,7 +91,7 @@ class Stored(NamedTuple):
 
 def embedded_text(title: str, heading: str, text: str) -> str:
     """What a passage's vector is of. The two nearest headings say what the text itself takes for granted."""
-    context = dict.fromkeys(filter(None, (title, *heading.split(" › ")[-2:])))
+    context = dict.fromkeys(filter(None, (title, *headings_in(heading)[-2:])))
     return " ".join(f"{'. '.join(context)}. {text}".removeprefix(". ").split())
 
 

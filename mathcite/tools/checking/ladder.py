@@ -12,7 +12,7 @@ from mathcite.formulas.computing.domains import domain
 from mathcite.formulas.computing.values import Undefined, Unsupported, unknowns
 from mathcite.formulas.notation import interpreted, with_common_logarithms
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.tree import BLANK, DOTS, INFINITY, ONE, Node, build, relation
+from mathcite.formulas.tree import BLANK, DOTS, INFINITY, MINUS_INFINITY, ONE, Node, build, relation
 from mathcite.formulas.variables import bound_variables, free_variables, is_number
 from mathcite.tools.assumptions import Assumptions
 from mathcite.tools.calculus import Unsolved, resolve
@@ -254,7 +254,7 @@ def _compare_members(setting: Setting, left: Node, right: Node) -> Verdict:
 
 
 def _compare_infinite(setting: Setting, left: Node, right: Node) -> Verdict:
-    infinite = [canonical(tree) in (INFINITY, build("negate", INFINITY)) for tree in (left, right)]
+    infinite = [canonical(tree) in (INFINITY, MINUS_INFINITY) for tree in (left, right)]
     if all(infinite):
         return _SAME if canonical(left) == canonical(right) else _different("They are infinite, with opposite signs.")
     finite = right if infinite[0] else left

@@ -2,13 +2,12 @@
 
 from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.computing.values import Unsupported
-from mathcite.formulas.tree import DOTS, INFINITY, ONE, ZERO, Node, build, relation
+from mathcite.formulas.tree import DOTS, INFINITY, MINUS_INFINITY, ONE, ZERO, Node, build, relation
 from mathcite.formulas.variables import free_variables, is_number
 from mathcite.tools.checking.setting import Setting
 from mathcite.tools.checking.smt import negation, search
 
 TRUE, FALSE = relation("=", ZERO, ZERO), relation("=", ZERO, ONE)
-_MINUS_INFINITY = build("negate", INFINITY)
 
 
 def is_statement(node: Node) -> bool:
@@ -28,7 +27,7 @@ def is_region(node: Node) -> bool:
         node.kind in ("interval", "setbuilder")
         or node.text in ("ℝ", "∅")
         or is_combined
-        or (node.kind == "tuple" and len(node.children) == 2 and bool({INFINITY, _MINUS_INFINITY} & set(node.children)))
+        or (node.kind == "tuple" and len(node.children) == 2 and bool({INFINITY, MINUS_INFINITY} & set(node.children)))
     )
 
 
@@ -149,7 +148,7 @@ def _plain_relation(sign: str, left: Node, right: Node) -> Node:
         return _joined("and" if sign == "≠" else "or", [with_sign(statement, True), with_sign(statement, False)])
     if sign in "<≤>≥":
         low, high = (left, right) if sign in "<≤" else (right, left)
-        if low == _MINUS_INFINITY or high == INFINITY:
-            finite = high if low == _MINUS_INFINITY else low
-            return TRUE if finite in (INFINITY, _MINUS_INFINITY) else relation("=", finite, finite)
+        if low == MINUS_INFINITY or high == INFINITY:
+            finite = high if low == MINUS_INFINITY else low
+            return TRUE if finite in (INFINITY, MINUS_INFINITY) else relation("=", finite, finite)
     return statement

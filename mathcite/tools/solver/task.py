@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from mathcite.formulas.printing import to_latex
 from mathcite.formulas.tree import BLANK, Node
 
+SUBSTITUTED = "by substituting back"
+
 
 class Misread(Exception):
     """The operands don't fit the operation, so the question meant something else."""

@@ -23,9 +23,8 @@ from mathcite.tools.solver.algebra import real_line, whole_numbers
 from mathcite.tools.solver.algebra.expressions import evaluate, rounded, tidiest
 from mathcite.tools.solver.algebra.real_line import Piece, Place
 from mathcite.tools.solver.calculus import differential
-from mathcite.tools.solver.task import Misread, Solution, Task, math
+from mathcite.tools.solver.task import SUBSTITUTED, Misread, Solution, Task, math
 
-_SUBSTITUTED = "by substituting back"
 _OR = r" \text{ or } "
 
 
@@ -160,7 +159,7 @@ def _in_one_variable(task: Task, parts: list[Node], variable: Node) -> Solution:
     is_algebraic = all(
         atom == variable or not free_variables(atom) for side in boundaries(statement) for atom in atoms(side)
     )
-    check = _SUBSTITUTED + ("" if is_algebraic else ", and by a numerical search for others")
+    check = SUBSTITUTED + ("" if is_algebraic else ", and by a numerical search for others")
     steps, rule = _working(setting, statement, variable) if is_equation else ((), "")
     return Solution(sentence + ".", ", ".join(latex for _, latex in values + unreal), "", check, steps, rule)
 
@@ -230,7 +229,7 @@ def _periodic(setting: Setting, statement: Node, variable: Node, cycle: Node) ->
     families = [step if p.value == 0 else f"{p.latex} + {step}" for p in places[:size]]
     sign = "=" if all(p.exact for p in places) else r"\approx"
     sentence = " or ".join(f"${name} {sign} {family}$" for family in families) + f", for any integer {math(counter)}."
-    return Solution(sentence, ", ".join(families), check=_SUBSTITUTED)
+    return Solution(sentence, ", ".join(families), check=SUBSTITUTED)
 
 
 def _satisfies(equations: list[Node], solution: dict[Node, Node]) -> bool:
@@ -308,4 +307,4 @@ def _system(task: Task, equations: list[Node], wanted: list[Node]) -> Solution:
         if single
         else _OR.join(f"({line})" if len(lines) > 1 else line for line in lines)
     )
-    return Solution(sentence + ".", result, check=_SUBSTITUTED)
+    return Solution(sentence + ".", result, check=SUBSTITUTED)

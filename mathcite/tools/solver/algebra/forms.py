@@ -14,7 +14,7 @@ from mathcite.tools.checking import shapes
 from mathcite.tools.checking.setting import Setting
 from mathcite.tools.solver import givens
 from mathcite.tools.solver.algebra.expressions import present, rewritten, rounded
-from mathcite.tools.solver.task import Misread, Solution, Task, math
+from mathcite.tools.solver.task import SUBSTITUTED, Misread, Solution, Task, math
 from mathcite.tools.solver.work import Work
 
 
@@ -131,7 +131,7 @@ def with_roots(task: Task) -> Solution:
         f"${result}$.",
         result,
         f"Find an equation with the solutions {', '.join(map(math, roots))}",
-        "by substituting back",
+        SUBSTITUTED,
     )
 
 

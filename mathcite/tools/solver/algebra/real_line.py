@@ -14,7 +14,7 @@ from flint import acb, fmpq
 
 from mathcite.formulas.computing.values import Uncertain, Undefined, Unsupported, number_node
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.tree import INFINITY, ZERO, Node, build, function, relation
+from mathcite.formulas.tree import ZERO, Node, function, relation
 from mathcite.tools.calculus import Unsolved
 from mathcite.tools.checking.points import as_fraction, boundaries, scanned_zeros, simplest_between, wide_grid
 from mathcite.tools.checking.setting import Setting, decimal
@@ -22,7 +22,6 @@ from mathcite.tools.checking.smt import search
 from mathcite.tools.solver.algebra.expressions import tidiest
 from mathcite.tools.worker import at_most
 
-MINUS_INFINITY = build("negate", INFINITY)
 CLOSE = fmpq(1, 10**9)
 _MOST_ROOTS = 60
 _PERIODIC = (sympy.sin, sympy.cos, sympy.tan, sympy.cot, sympy.sec, sympy.csc)

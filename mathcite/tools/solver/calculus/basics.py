@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from mathcite.formulas.computing.domains import domain
-from mathcite.formulas.tree import BLANK, INFINITY, ONE, Node, build, relation
+from mathcite.formulas.tree import BLANK, INFINITY, MINUS_INFINITY, ONE, Node, build, relation
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.solver import givens
 from mathcite.tools.solver.algebra.expressions import evaluate, present
@@ -136,7 +136,7 @@ def add_up(task: Task) -> Solution:
             raise Misread
     variable = _counted_variable(task, function)
     first, last = bounds(task, variable)
-    if first == build("negate", INFINITY):
+    if first == MINUS_INFINITY:
         raise Misread
     node = Node("iterated", "∑", (function.body, relation("=", variable, first), last))
     return present(task, node, node, verb="Find")

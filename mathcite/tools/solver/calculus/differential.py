@@ -15,11 +15,10 @@ from mathcite.tools.checking.points import difference
 from mathcite.tools.solver import givens
 from mathcite.tools.solver.algebra.expressions import tidiest
 from mathcite.tools.solver.algebra.matrices import whole
-from mathcite.tools.solver.task import Misread, Solution, Task, math
+from mathcite.tools.solver.task import SUBSTITUTED, Misread, Solution, Task, math
 from mathcite.tools.solver.work import Work
 from mathcite.tools.worker import at_most
 
-_SUBSTITUTED = "by substituting back"
 _S, _T, _X = (Node("variable", name) for name in "stx")
 
 
@@ -97,12 +96,12 @@ def solve_ode(statements: list[Node], named: list[Node]) -> Solution:
     lines = [f"{to_latex(y)} = {work.latex(value)}" for value in values]
     statement, result = " or ".join(f"${line}$" for line in lines), r" \text{ or } ".join(lines)
     if not any(value.has(_constant(1), _constant(2)) for value in values):
-        return Solution(f"{statement}.", result, reading, _SUBSTITUTED)
+        return Solution(f"{statement}.", result, reading, SUBSTITUTED)
     try:
         linear_coeffs(gap.expand(), *gap.atoms(sympy.Derivative), unknown)
     except NonlinearError:  # no formula need cover all of its solutions, so there is no one result
         return Solution(f"The solutions include {statement}, for any constant $C$. There may be others.", None, reading)
-    return Solution(f"{statement}, where $C$ stands for any constant.", result, reading, _SUBSTITUTED)
+    return Solution(f"{statement}, where $C$ stands for any constant.", result, reading, SUBSTITUTED)
 
 
 def _by_constants(value: Any) -> Any:
@@ -159,7 +158,7 @@ def _linear_system(work: Work, equation: Node, conditions: list[Node], y: Node, 
         ]
         latex = " + ".join(parts + [work.latex(particular)] * (not particular.is_zero_matrix))
     result = f"{to_latex(y)} = {latex}"
-    return Solution(f"${result}$.", result, reading, _SUBSTITUTED, rule="eigenvalues and eigenvectors")
+    return Solution(f"${result}$.", result, reading, SUBSTITUTED, rule="eigenvalues and eigenvectors")
 
 
 def recurring(statements: list[Node]) -> tuple[Node, Node] | None:
@@ -201,7 +200,7 @@ def solve_recurrence(statements: list[Node], name: Node, counter: Node) -> Solut
         f"${to_latex(head)} = {work.latex(value)}$.",
         work.latex(value),
         f"Solve {', '.join(map(math, statements))}",
-        _SUBSTITUTED,
+        SUBSTITUTED,
     )
 
 

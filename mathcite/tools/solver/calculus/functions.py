@@ -11,7 +11,7 @@ from flint import fmpq
 from mathcite.formulas.computing.domains import domain as conditions_of
 from mathcite.formulas.computing.values import Undefined, number_node
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.tree import BLANK, ONE, TWO, ZERO, Node, build, function, relation
+from mathcite.formulas.tree import BLANK, INFINITY, MINUS_INFINITY, ONE, TWO, ZERO, Node, build, function, relation
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.calculus import Unsolved, resolve
 from mathcite.tools.checking import shapes
@@ -265,7 +265,7 @@ def _closed_ends(task: Task, work: Work, body: Node, x: Node, low: Place | None,
     )
     if is_open or _where(_defined(body), x, low, high) not in (_EVERYWHERE, [Piece(low, high, True, True)]):
         raise Misread
-    ends = [] if low else [real_line.MINUS_INFINITY, real_line.MINUS_INFINITY.children[0]]
+    ends = [] if low else [MINUS_INFINITY, INFINITY]
     return [work.value(Node("limit", "lim", (body, x, end))) for end in ends]
 
 
