@@ -4,8 +4,11 @@ import argparse
 import gzip
 import json
 import os
+import pickle
+import re
 import tarfile
 import tempfile
+import zlib
 from pathlib import Path
 
 from mathcite import Library
@@ -13,8 +16,10 @@ from mathcite import Library
 DATA = Path(os.environ.get("MATHCITE_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
-def arguments(description):
+def arguments(description, **flags):
     parser = argparse.ArgumentParser(description=description)
+    for name, meaning in flags.items():
+        parser.add_argument(f"--{name}", action="store_true", help=meaning)
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "mathcite-benchmarks"))
     parser.add_argument("--show", action="store_true", help="print each case that goes wrong")
     if not DATA.is_dir():
@@ -32,6 +37,24 @@ def unpacked(name, work):
         with tarfile.open(DATA / "library" / f"{name}.tar.xz") as archive:
             archive.extractall(work, filter="data")
     return work / name
+
+
+def kept(path, reuse, compute):
+    """What `compute` gives, or with `reuse` what it gave the last time."""
+    if not (reuse and path.exists()):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(pickle.dumps(compute()))
+    return pickle.loads(path.read_bytes())
+
+
+def fold_of(name, folds):
+    return zlib.crc32(name.encode()) % folds
+
+
+def write_weights(path, tables):
+    """A line for each signal, so that a refit can be read as a diff."""
+    text = json.dumps(tables, indent=1, ensure_ascii=False)
+    path.write_text(re.sub(r"\[[^][]*\]", lambda row: json.dumps(json.loads(row[0])), text) + "\n")
 
 
 def collection_library(name, work):

@@ -19,6 +19,7 @@ def default_library() -> Path:
 class Settings:
     library: str | None = field(default_factory=lambda: _variable("LIBRARY"))
     embedder: str | None = field(default_factory=lambda: _variable("EMBEDDER"))
+    reranker: str | None = field(default_factory=lambda: _variable("RERANKER"))
     model: str | None = field(default_factory=lambda: _variable("MODEL"))
     nli: str | None = field(default_factory=lambda: _variable("NLI"))
     host: str = field(default_factory=lambda: _variable("HOST") or "127.0.0.1")

@@ -4,7 +4,7 @@ import pytest
 
 from mathcite.formulas.finding.delimited import delimited
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.tuples import document_tuples
+from mathcite.formulas.searching.tuples import document_tuples
 from mathcite.formulas.variables import free_variables, is_number
 from mathcite.retrievers.library import STARTER_NOTES
 from mathcite.sources.files import open_source

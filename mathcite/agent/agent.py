@@ -11,23 +11,26 @@ from langsmith import tracing_context
 from mathcite.agent import citing, synthesis
 from mathcite.agent.analysis import Findings, work_on
 from mathcite.agent.answer import Activity, Answer, Step
-from mathcite.agent.evidence import Evidence, Keywords, weigh, with_text_entailment
 from mathcite.agent.model import load_model, suggest_search
 from mathcite.agent.understanding import Question, understand
+from mathcite.agent.weighing import clues
+from mathcite.agent.weighing.clues import Keywords
+from mathcite.agent.weighing.evidence import Evidence, weigh, with_text_entailment
 from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.library import Library
+from mathcite.retrievers.searching import Filters, listed
 from mathcite.tools import worker
 from mathcite.tools.text_entailment import TextEntailment
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
-_CONSULTED = 80
+CONSULTED = 40
 
 
 class State(TypedDict, total=False):
     text: str
-    collections: list[str] | None
+    filters: Filters
     question: Question
     hits: list[Hit]
     keywords: Keywords
@@ -65,10 +68,17 @@ class Agent:
         graph.add_edge("synthesize", END)
         self.graph = graph.compile()
 
-    def ask(self, question: str, *, collections: Iterable[str] | None = None) -> Answer:
-        chosen = [collections] if isinstance(collections, str) else list(collections or ()) or None
+    def ask(
+        self,
+        question: str,
+        *,
+        collections: Iterable[str] | None = None,
+        kinds: Iterable[str] | None = None,
+        tags: Iterable[str] | None = None,
+    ) -> Answer:
+        filters = Filters(collections=listed(collections), kinds=listed(kinds), tags=listed(tags))
         with tracing_context(enabled=False):  # or a LangSmith key in the environment would send the question away
-            state = self.graph.invoke(State(text=question, collections=chosen))
+            state = self.graph.invoke(State(text=question, filters=filters))
         answer: Answer = state["answer"]
         return replace(answer, trace=state["trace"], model=state.get("model"))
 
@@ -82,9 +92,9 @@ class Agent:
         return State(question=question, trace=[Step(Activity.QUERY, detail)])
 
     def _retrieve(self, state: State) -> State:
-        query, collections = state["question"].query, state["collections"]
-        update = State(hits=self.library.search(query, _CONSULTED, collections=collections), trace=[])
-        update["keywords"] = self.library.keywords(query, collections)
+        query, filters = state["question"].query, state["filters"]
+        update = State(hits=self.library.search(query, CONSULTED, explain=False, **filters), trace=[])
+        update["keywords"] = self.library.searcher.keywords(query, filters)
         if self._model:
             name, model = self._model
             try:
@@ -96,7 +106,7 @@ class Agent:
             else:
                 widened = f"{query.text[:10_000]} {suggested.replace('$', ' ')}"
                 update["hits"], update["model"] = (
-                    self.library.search(widened, _CONSULTED, collections=collections),
+                    self.library.search(widened, CONSULTED, explain=False, **filters),
                     name,
                 )
                 update["trace"].append(Step(Activity.QUERY, f"search words added by {name}"))
@@ -106,7 +116,8 @@ class Agent:
     def _analyze(self, state: State) -> State:
         question = state["question"]
         findings = work_on(question)
-        evidence = [] if findings.solution else weigh(question, state["hits"], state["keywords"], self.library)
+        hits = [] if findings.solution else state["hits"]
+        evidence = weigh(clues.read(question, hits, state["keywords"], self.library.searcher.has_vectors))
         if self._nli:
             evidence = with_text_entailment(question, evidence, self._nli)
         applied = (
@@ -121,7 +132,7 @@ class Agent:
                 Activity.ANNOTATE,
                 f"passages that state the question's formula: {sum(item.states_it for item in evidence)}",
             ),
-            Step(Activity.INDEX, f"passages relevant enough to cite: {sum(item.relevance > 0 for item in evidence)}"),
+            Step(Activity.INDEX, f"passages relevant enough to cite: {sum(item.answers for item in evidence)}"),
             Step(Activity.APPLY, applied),
         ]
         return State(evidence=evidence, findings=findings, trace=steps)
@@ -133,7 +144,7 @@ class Agent:
         else:
             findings = state["findings"]
             citations = citing.cite(
-                question, findings, state["evidence"], self.library, state["keywords"], state["collections"]
+                question, findings, state["evidence"], self.library, state["keywords"], state["filters"]
             )
             answer = synthesis.write(
                 question, findings, citations, library_is_empty=not state["hits"] and not self.library.holdings()

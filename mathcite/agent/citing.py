@@ -5,12 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from mathcite.agent.analysis import Findings
-from mathcite.agent.evidence import Evidence
 from mathcite.agent.understanding import Intent, Question
+from mathcite.agent.weighing.evidence import Evidence
 from mathcite.formulas.finding.delimited import delimited
 from mathcite.formulas.finding.prose import sentences, shorten
 from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.library import Library
+from mathcite.retrievers.searching import Filters
 from mathcite.retrievers.words import words_of
 from mathcite.sources.documents import Kind
 from mathcite.sources.passages import lead_in
@@ -20,7 +21,7 @@ from mathcite.tools.refuter import Refutation, refutations
 from mathcite.tools.verdict import Relation
 
 _MOST_SOURCES = 3
-_NEARLY_AS_GOOD = 0.3
+_NEARLY_AS_GOOD = 3.0
 _STATEMENT, _PROOF, _ASIDE = 750, 1400, 380  # characters to quote
 
 
@@ -43,12 +44,12 @@ def cite(
     evidence: Sequence[Evidence],
     library: Library,
     keywords: Collection[str],
-    collections: list[str] | None,
+    filters: Filters,
 ) -> list[Citation]:
     """What was computed or checked cites only a passage that states it, or that names the rule used."""
     verdict, solution = findings.verdict, findings.solution
     if solution:
-        return _rule(solution.rule, library, collections) if solution.rule else []
+        return _rule(solution.rule, library, filters) if solution.rule else []
     if verdict and verdict.relation not in (Relation.EQUIVALENT, Relation.UNKNOWN):
         # A passage may state it under conditions that the question left out.
         evidence = [item for item in evidence if item.states_it and item.support and item.support.conditions]
@@ -59,6 +60,8 @@ def cite(
     elif question.claim and any(item.states_it for item in evidence):
         evidence = sorted(evidence, key=lambda item: not item.states_it)
     citations = _choose(question, evidence, library, keywords)
+    if kinds := filters.get("kinds"):  # a statement brings its proof along, whatever was searched
+        citations = [citation for citation in citations if citation.hit.kind in kinds]
     return citations[:2] if question.pair else citations
 
 
@@ -70,9 +73,9 @@ def _has_formula(hit: Hit, question: Question) -> bool:
     )
 
 
-def _rule(name: str, library: Library, collections: list[str] | None) -> list[Citation]:
+def _rule(name: str, library: Library, filters: Filters) -> list[Citation]:
     wanted = set(words_of(name))
-    for hit in library.search(name, 30, ["words"], collections=collections):
+    for hit in library.search(name, 30, ["words"], explain=False, **filters):
         titles = (hit.title, hit.location.nearest_heading)
         if hit.kind in (Kind.THEOREM, Kind.DEFINITION, Kind.TEXT) and any(
             set(words_of(title)) == wanted for title in titles
@@ -90,9 +93,9 @@ def _choose(
     question: Question, evidence: Sequence[Evidence], library: Library, keywords: Collection[str]
 ) -> list[Citation]:
     """The statement first, then its proof if one was asked for, then what else answers nearly as well."""
-    relevant = [item for item in evidence if item.relevance > 0]
+    relevant = [item for item in evidence if item.answers]
     # If the best match doesn't answer, a lesser one that scrapes past the threshold is a coincidence.
-    if not any(item.relevance > 0 for item in evidence[:2]):
+    if not any(item.answers for item in evidence[:2]):
         return []
     best, wants_proof = relevant[0], question.intent == Intent.WHY
     statement, proof = _statement_and_proof(best.hit, evidence, library, wants_proof)

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from mathcite.formulas.finding.delimited import delimited
 from mathcite.retrievers.hits import Hit
-from mathcite.retrievers.library import STARTER
+from mathcite.retrievers.searching import STARTER
 
 SOURCES_HEADING = "**Sources**"
 _MARKUP = re.compile(r"<(?=[a-zA-Z/!?])|(?<=\])[(:]|(?<=!)\[")

@@ -33,13 +33,13 @@ _BINDING = {
 
 def to_latex(node: Node) -> str:
     if not node.children:
-        return "" if node == BLANK else rf"\text{{?{node.text}}}" if node.kind == "wildcard" else _symbol(node.text)
+        return "" if node == BLANK else rf"\text{{?{node.text}}}" if node.kind == "wildcard" else symbol_latex(node.text)
     return _PRINTERS[node.kind](node, *node.children)
 
 
-def _symbol(text: str) -> str:
+def symbol_latex(text: str) -> str:
     if text[:1] == "Δ" and text[1:]:
-        return r"\Delta " + _symbol(text[1:])
+        return r"\Delta " + symbol_latex(text[1:])
     if text in _COMMANDS:
         return _COMMANDS[text]
     return "\\" + text if text in _BUILT_IN else rf"\operatorname{{{text}}}" if text[1:].isalpha() else text
@@ -96,7 +96,7 @@ def _function(node: Node, *arguments: Node) -> str:
         return rf"\binom{{{to_latex(arguments[0])}}}{{{to_latex(arguments[1])}}}"
     if node.text == "log" and len(arguments) == 2:
         return rf"\log_{{{to_latex(arguments[1])}}}" + _fence("(", to_latex(arguments[0]), ")")
-    return _symbol(node.text) + _fence("(", _commas(arguments), ")")
+    return symbol_latex(node.text) + _fence("(", _commas(arguments), ")")
 
 
 def _power(_: Node, base: Node, exponent: Node) -> str:
@@ -109,7 +109,7 @@ def _prime(_: Node, base: Node, order: Node) -> str:
 
 
 def _derivative(node: Node, body: Node, variable: Node, order: Node) -> str:
-    d, power = _symbol(node.text), _scripts(BLANK, BLANK if order == ONE else order)
+    d, power = symbol_latex(node.text), _scripts(BLANK, BLANK if order == ONE else order)
     below = f"{d} {to_latex(variable)}{power}"
     if not body.children:
         return rf"\frac{{{d}{power} {to_latex(body)}}}{{{below}}}"
@@ -119,10 +119,10 @@ def _derivative(node: Node, body: Node, variable: Node, order: Node) -> str:
 def _infix(binding: int) -> Callable[..., str]:
     def show(node: Node, *operands: Node) -> str:
         if node.text == "not":
-            return f"{_symbol(node.text)} {_at_least(_POWER, operands[0])}"
+            return f"{symbol_latex(node.text)} {_at_least(_POWER, operands[0])}"
         if len(operands) == 1:
             return to_latex(operands[0])
-        return f" {_symbol(node.text)} ".join(_at_least(binding, operand) for operand in operands).strip()
+        return f" {symbol_latex(node.text)} ".join(_at_least(binding, operand) for operand in operands).strip()
 
     return show
 
@@ -153,33 +153,33 @@ _PRINTERS: dict[str, Callable[..., str]] = {
     "matrix": _table("pmatrix"),
     "cases": _table("cases"),
     "case": lambda _, value, condition: rf"{to_latex(value)} \text{{ if }} {to_latex(condition)}",
-    "relation": lambda node, left, right: f"{_side(left)} {_symbol(node.text)} {_side(right)}".strip(),
+    "relation": lambda node, left, right: f"{_side(left)} {symbol_latex(node.text)} {_side(right)}".strip(),
     "chain": lambda _, first, *rest: " ".join(
-        [to_latex(first), *(f"{_symbol(link.text)} {_side(link.children[1])}" for link in rest)]
+        [to_latex(first), *(f"{symbol_latex(link.text)} {_side(link.children[1])}" for link in rest)]
     ),
     "negate": lambda _, term: "-" + _at_least(_PRODUCT, term),
-    "plusminus": lambda node, term: f"{_symbol(node.text)} {_at_least(_PRODUCT, term)}",
+    "plusminus": lambda node, term: f"{symbol_latex(node.text)} {_at_least(_PRODUCT, term)}",
     "divide": lambda _, above, below: rf"\frac{{{to_latex(above)}}}{{{to_latex(below)}}}",
     "root": lambda _, radicand, index: (
         rf"\sqrt{'' if index == TWO else f'[{to_latex(index)}]'}{{{to_latex(radicand)}}}"
     ),
     "index": lambda _, base, index: f"{_at_least(_ATOM, base)}_{{{to_latex(index)}}}",
-    "mark": lambda node, base: f"{_at_least(_ATOM, base)}^{{{_symbol(node.text)}}}",
+    "mark": lambda node, base: f"{_at_least(_ATOM, base)}^{{{symbol_latex(node.text)}}}",
     "accent": lambda node, base: rf"\{node.text if node.text.isalpha() else 'check'}{{{to_latex(base)}}}",
     "apply": lambda _, head, *arguments: _at_least(_POWER, head) + _fence("(", _commas(arguments), ")"),
     "adjoin": lambda _, head, *arguments: f"{_at_least(_POWER, head)}[{_commas(arguments)}]",
     "prefix": lambda node, body, below, above: (
-        f"{_symbol(node.text)}{_scripts(below, above)} {_at_least(_POWER, body)}"
+        f"{symbol_latex(node.text)}{_scripts(below, above)} {_at_least(_POWER, body)}"
     ),
     "iterated": lambda node, body, below, above: (
-        f"{_symbol(node.text)}{_scripts(below, above)} {_at_least(_SUM if body.kind == 'iterated' else _PRODUCT, body)}"
+        f"{symbol_latex(node.text)}{_scripts(below, above)} {_at_least(_SUM if body.kind == 'iterated' else _PRODUCT, body)}"
     ),
     "integral": lambda node, body, variable, lower, upper: (
-        f"{_symbol(node.text)}{_scripts(lower, upper)} {_at_least(_SUM if body.kind == 'integral' else _PRODUCT, body)}"
+        f"{symbol_latex(node.text)}{_scripts(lower, upper)} {_at_least(_SUM if body.kind == 'integral' else _PRODUCT, body)}"
         + (rf" \, d{to_latex(variable)}" if variable != BLANK else "")
     ),
     "limit": lambda node, body, variable, target: (
-        _symbol(node.text)
+        symbol_latex(node.text)
         + _scripts(variable if target == BLANK else Node("relation", "→", (variable, target)), BLANK)
         + f" {_at_least(_PRODUCT, body)}"
     ),

@@ -1,6 +1,7 @@
 """What searching and adding give back."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from mathcite.sources.documents import Kind, Problem, headings_in
 
@@ -20,12 +21,60 @@ class Location:
 
 @dataclass(frozen=True, slots=True)
 class Signals:
-    """How a passage matches a query. Each runs from 0 to about 1, whatever the query."""
+    """How a passage matches a query. Each runs from 0 to about 1, whatever the query. docs/ranking.md has them all."""
 
-    words: float = 0.0  # BM25 of the keywords
-    tuples: float = 0.0  # BM25 of the query's tuples among all of the passage's
-    formula: float = 0.0  # overlap of the query's formulas with the passage's closest
-    vector: float | None = None  # cosine, if the passage has a vector
+    words: float = 0.0
+    tuples: float = 0.0
+    formula: float = 0.0
+    vector: float | None = None  # None if the passage has no vector
+    # From the query's words:
+    terms: float = 0.0
+    phrases: float = 0.0
+    title: float = 0.0
+    tags: float = 0.0
+    question: float = 0.0
+    symbols: float = 0.0
+    relaxed_words: float = 0.0
+    # From its formulas:
+    notation: float = 0.0
+    pairs: float = 0.0
+    paths: float = 0.0
+    shapes: float = 0.0
+    subformulas: float = 0.0
+    layout: float = 0.0
+    operators: float = 0.0
+    fit: float = 0.0
+    whole: float = 0.0
+    extent: float = 0.0
+    verbatim: float = 0.0
+    equal: float = 0.0
+    equal_renamed: float = 0.0
+    # From the vectors:
+    prose_vector: float = 0.0
+    relaxed_vector: float = 0.0
+    feedback: float = 0.0
+    document: float = 0.0
+    # From the passage alone:
+    opening: float = 0.0
+    length: float = 0.0
+
+
+class Likeness(StrEnum):
+    SAME = "same"  # the query is in the formula, letter for letter
+    RENAMED = "renamed"
+    EQUAL = "equal"  # written otherwise, and the checker has confirmed it
+    SIMILAR = "similar"
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """How a hit's formula matches the query's. Formulas are LaTeX."""
+
+    likeness: Likeness
+    part: str  # the piece of the formula that matches
+    wildcards: dict[str, str] = field(default_factory=dict, hash=False)  # by name, without the `?`
+    renaming: dict[str, str] = field(default_factory=dict, hash=False)  # the query's letters to the formula's
+    conditions: tuple[str, ...] = ()  # under which they are equal
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +93,11 @@ class Hit:
     location: Location
     tags: tuple[str, ...] = ()
     signals: Signals = Signals()
+    shares: dict[str, float] = field(default_factory=dict, hash=False)  # of the score, by signal
+    marked: str = ""  # the snippet as Markdown, with the matched words in bold and the matched subformula boxed
+    match: Match | None = None
+    duplicates: tuple[Location, ...] = ()  # of the passages that were left out for repeating this one
+    relevance: float | None = None  # on a citation: the probability that it answers the question
 
 
 @dataclass(slots=True)

@@ -1,47 +1,43 @@
 """`Library`: a folder of documents that can be added to and searched."""
 
-import json
 import os
 import sqlite3
 import sys
 import threading
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
-from typing import Self
+from typing import Self, Unpack
 
 from filelock import FileLock, Timeout
 
 from mathcite.errors import MathciteError
-from mathcite.formulas.formula import parse
-from mathcite.retrievers.embedders import DEFAULT_EMBEDDER
-from mathcite.retrievers.hits import Hit, Holding, Location, Report, Signals
-from mathcite.retrievers.query import Query, read_query
-from mathcite.retrievers.ranking import SIGNALS, Ranked, Ranker
-from mathcite.retrievers.reranking import Closeness, closeness
-from mathcite.retrievers.snippets import snippet
-from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, Stored
+from mathcite.formulas.finding.prose import shorten
+from mathcite.retrievers.hits import Hit, Holding, Report
+from mathcite.retrievers.query import MAX_QUERY_LENGTH, Query, formula_query, read_query
+from mathcite.retrievers.ranking.ranker import SIGNALS
+from mathcite.retrievers.searching import STARTER, Searcher, SearchOptions
+from mathcite.retrievers.showing.explaining import plain_hit
+from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, embedded_text
 from mathcite.retrievers.storage.indexes import Indexes, progress_bar
 from mathcite.settings import Settings, default_library
-from mathcite.sources.documents import Kind, Problem, Unreadable
+from mathcite.sources.documents import Problem, Unreadable
 from mathcite.sources.files import Source, default_collection, open_source
 from mathcite.sources.reader import Reader
 
-MAX_HITS = 1000
-STARTER = "starter"
 STARTER_NOTES = Path(str(files("mathcite") / "starter"))
-_STARTER_DISCOUNT = 0.8  # the user's own material outranks the starter notes
 
 
 class Library:
     """A library in a folder, which is made if it is missing.
 
-    With no folder it is the user's default library, which gets the starter notes on first use.
+    With no folder it is the user's default library, which gets the starter notes on first use. `reranker` names a
+    cross-encoder, which then reads the best few hits of every search.
     """
 
     def __init__(
-        self, folder: str | os.PathLike[str] | None = None, *, embedder: str | None = None, progress: bool = False
+        self, folder: str | os.PathLike[str] | None = None, *, embedder: str | None = None, reranker: str | None = None, progress: bool = False
     ) -> None:
         settings = Settings()
         self.folder = Path(folder or settings.library or default_library()).expanduser().resolve()
@@ -52,7 +48,7 @@ class Library:
         except (OSError, sqlite3.Error) as error:
             raise MathciteError(f"{self.folder}: can't be opened as a library ({error})") from None
         self._indexes = Indexes(self.folder, self._catalogue)
-        self._ranker = Ranker(self._catalogue, self._indexes)
+        self.searcher = Searcher(self._catalogue, self._indexes, reranker or settings.reranker)
         self._locks = threading.Lock(), FileLock(self.folder / "write.lock")
         try:
             self._catch_up(embedder or settings.embedder)
@@ -185,81 +181,25 @@ class Library:
 
     def holdings(self, collection: str | None = None) -> list[Holding]:
         """The collections, or the files of one."""
-        self._chosen(None if collection is None else [collection])
+        self.searcher.scope({"collections": None if collection is None else [collection]})
         return self._catalogue.holdings(collection)
 
-    def _chosen(self, collections: Iterable[str] | None) -> list[str] | None:
-        chosen = [collections] if isinstance(collections, str) else list(collections or ())
-        if not chosen:
-            return None
-        existing = self._catalogue.collections()
-        for name in chosen:
-            if name not in existing:
-                raise MathciteError(
-                    f"there is no collection named {name!r} (the library has: {', '.join(existing) or 'none'})"
-                )
-        return None if set(chosen) == set(existing) else chosen
-
     def search(
-        self,
-        query: str | Query,
-        k: int = 10,
-        using: Collection[str] = SIGNALS,
-        *,
-        collections: Iterable[str] | None = None,
+        self, query: str | Query, k: int = 10, using: Collection[str] = SIGNALS, **options: Unpack[SearchOptions]
     ) -> list[Hit]:
         """The `k` passages that best match words, formulas, or both."""
-        query = read_query(query) if isinstance(query, str) else query
-        return self._hits(self._rank(query, k, using, collections), k, query)
+        return self.searcher.search(read_query(query) if isinstance(query, str) else query, k, using, options)
 
-    def search_formulas(
-        self, latex: str, k: int = 10, context: str = "", *, collections: Iterable[str] | None = None
-    ) -> list[Hit]:
+    def search_formulas(self, latex: str, k: int = 10, context: str = "", **options: Unpack[SearchOptions]) -> list[Hit]:
         """The passages with the formulas most like this one. `?a` stands for anything; `context` is words about it."""
-        query = read_query(f"{context.replace('$', ' ')} ${parse(latex).latex}$")
-        ranked = [found for found in self._rank(query, k, SIGNALS, collections) if found.formula]
-        return self._hits(ranked, k, query)
+        return self.searcher.search(formula_query(latex, context), k, SIGNALS, options, needs_formula=True)
 
-    def _rank(self, query: Query, k: int, using: Collection[str], collections: Iterable[str] | None) -> list[Ranked]:
-        using = [using] if isinstance(using, str) else using
-        if not 1 <= k <= MAX_HITS:
-            raise MathciteError(f"k must be from 1 to {MAX_HITS}")
-        if not using or set(using) - set(SIGNALS):
-            raise MathciteError(f"`using` takes any of {', '.join(SIGNALS)}")
-        self._indexes.refresh()
-        ranked = self._ranker.rank(query, k, using, self._chosen(collections))
-        # An index may be a moment behind the catalogue, so what has gone from that is dropped here.
-        sql = f"SELECT id, collection = ? FROM passages WHERE id {AMONG}"
-        is_starter = dict(self._catalogue.rows(sql, STARTER, [found.id for found in ranked]))
-        ranked = [
-            found._replace(score=found.score - abs(found.score) * (1 - _STARTER_DISCOUNT))
-            if is_starter[found.id]
-            else found
-            for found in ranked
-            if found.id in is_starter
-        ]
-        return sorted(ranked, key=lambda found: -found.score)
-
-    def _hits(self, ranked: list[Ranked], k: int, query: Query) -> list[Hit]:
-        stored = {p.id: p for p in self._catalogue.passages(f"p.id {AMONG}", [found.id for found in ranked[:k]])}
-        return [_hit(stored[found.id], found, query.keywords) for found in ranked[:k] if found.id in stored]
-
-    def keywords(self, query: Query, collections: Iterable[str] | None = None) -> dict[str, tuple[float, bool]]:
-        """Each keyword as it is searched for: how rare it is, and whether the library has it at all."""
-        index, chosen = self._indexes.passages, self._chosen(collections)
-        return {
-            stem: (
-                index.rarity("words", stem, chosen),
-                any(index.frequency(f, stem, chosen) for f in ("words", "title")),
-            )
-            for stem in self._ranker.keywords(query)
-        }
-
-    def closeness(self, query: Query, hits: Sequence[Hit]) -> list[Closeness]:
-        """Empty for a library with no vectors, which never needs a model."""
-        if not (hits and self._indexes.has_vectors()):
-            return []
-        return closeness(query, hits, has_cosines=self._indexes.embedder == DEFAULT_EMBEDDER)
+    def similar(self, passage_id: str, k: int = 10, **options: Unpack[SearchOptions]) -> list[Hit]:
+        """More passages like this one."""
+        for own in self._catalogue.passages("p.key = ?", passage_id):
+            query = read_query(shorten(embedded_text(own.title, own.heading, own.text), MAX_QUERY_LENGTH - 1))
+            return self.searcher.search(query, k, SIGNALS, options, but=own)
+        raise MathciteError(f"the library has no passage with the id {passage_id!r}")
 
     def neighbours(self, passage_id: str, before: int = 0, after: int = 0) -> list[Hit]:
         """A passage with those around it in its document, in order. Empty if the library has no such passage."""
@@ -267,7 +207,7 @@ class Library:
             around = self._catalogue.passages(
                 "p.id BETWEEN ? AND ? AND p.document = ? ORDER BY p.id", own.id - before, own.id + after, own.document
             )
-            return [_hit(passage, Ranked(passage.id, 0.0, Signals(), None), ()) for passage in around]
+            return [plain_hit(passage) for passage in around]
         return []
 
 
@@ -282,22 +222,3 @@ def _is_deleted(name: str) -> bool:
     except OSError as error:
         return isinstance(error, FileNotFoundError)
     return False
-
-
-def _hit(passage: Stored, found: Ranked, keywords: Sequence[str]) -> Hit:
-    return Hit(
-        passage_id=passage.key,
-        document_id=passage.record_id or passage.path,
-        collection=passage.collection,
-        kind=Kind(passage.kind),
-        score=found.score,
-        title=passage.title,
-        text=passage.text,
-        snippet=snippet(passage.text, keywords, found.formula),
-        formula=found.formula,
-        url=passage.url,
-        credit=passage.credit,
-        location=Location(passage.path, passage.line, heading=passage.heading or None),
-        tags=tuple(json.loads(passage.tags)),
-        signals=found.signals,
-    )

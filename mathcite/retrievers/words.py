@@ -1,6 +1,8 @@
 """Prose as index terms."""
 
+import itertools
 import re
+from collections.abc import Iterable, Sequence
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
@@ -29,6 +31,23 @@ _ANALYZER = (
     .filter(Filter.stemmer("english"))
     .build()
 )
+# What one says for a symbol. A name that isn't here, such as Hom, is said as it is written.
+_SAID = {
+    "∑": "sum series", "∏": "product", "∫": "integral", "∮": "contour integral", "∬": "double integral",
+    "lim": "limit", "limsup": "limit superior", "liminf": "limit inferior", "colim": "colimit", "∂": "partial derivative",
+    "′": "derivative", "∇": "gradient", r"\sqrt{": "square root", r"\sqrt[": "root", "!": "factorial",
+    r"\atop": "binomial coefficient", r"\begin{matrix}": "matrix", "∞": "infinity", "⌊": "floor", "⌈": "ceiling",
+    "‖": "norm", "⟨": "inner product", "∪": "union", "⋃": "union", "∩": "intersection", "⋂": "intersection",
+    "∖": "complement difference", "⊂": "subset", "⊆": "subset", "∅": "empty", "⊗": "tensor product",
+    "⊕": "direct sum", "⨁": "direct sum", "∐": "coproduct", "∘": "composition", "≅": "isomorphic", "≡": "congruent",
+    "mod": "modulo", "∣": "divides", "⊥": "orthogonal", "≤": "inequality", "≥": "inequality", "ℝ": "real",
+    "ℂ": "complex", "ℚ": "rational", "ℤ": "integer", "ℕ": "natural", "π": "pi", "Γ": "gamma", "ζ": "zeta",
+    "sin": "sine", "cos": "cosine", "tan": "tangent", "cot": "cotangent", "sec": "secant", "csc": "cosecant",
+    "ln": "logarithm", "log": "logarithm", "exp": "exponential", "det": "determinant", "tr": "trace", "ker": "kernel",
+    "Coker": "cokernel", "dim": "dimension", "deg": "degree", "sup": "supremum", "inf": "infimum", "max": "maximum",
+    "min": "minimum", "gcd": "greatest common divisor", "lcm": "least common multiple", "Var": "variance",
+    "Cov": "covariance", "Pr": "probability", "Aut": "automorphism", "Gal": "Galois", "Spec": "spectrum",
+}  # fmt: skip
 _COMMAND = re.compile(r"\\[a-zA-Z]+")
 
 
@@ -40,3 +59,13 @@ def stems(prose: str) -> list[str]:
 def words_of(text: str) -> list[str]:
     """The stems of the words around the formulas of a passage."""
     return stems(blank_out(text, delimited(text)))
+
+
+def phrases(words: Sequence[str]) -> list[str]:
+    """Each pair of neighbouring stems, in either order: "the limit of a sum" and "sum limit" are one phrase."""
+    return ["_".join(sorted(pair)) for pair in itertools.pairwise(words)]
+
+
+def said(tokens: Iterable[str]) -> list[str]:
+    """The stems of what one says in reading a formula out, so that "determinant" finds det A."""
+    return stems(" ".join(_SAID.get(token) or (token if token[-1].isalpha() and len(token) > 2 else "") for token in tokens))

@@ -9,8 +9,8 @@ from mathcite.agent.agent import Agent
 from mathcite.agent.answer import Answer
 from mathcite.errors import MathciteError
 from mathcite.retrievers.hits import Hit
-from mathcite.retrievers.library import MAX_HITS
-from mathcite.retrievers.ranking import SIGNALS
+from mathcite.retrievers.ranking.ranker import SIGNALS
+from mathcite.retrievers.searching import MAX_HITS
 
 
 class _Body(BaseModel):

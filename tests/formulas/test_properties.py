@@ -8,7 +8,7 @@ from mathcite import FormulaError, find_formulas, parse
 from mathcite.formulas.canonical import canonical
 from mathcite.formulas.computing.algebra import equal_by_algebra
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.tuples import document_tuples, tuples
+from mathcite.formulas.searching.tuples import document_tuples, tuples
 
 TOKENS = r"""
 \frac \sqrt \sum \int \lim \left \right \begin{cases} \end{cases} \begin{pmatrix} \end{pmatrix} \text \hat \binom

@@ -1,5 +1,5 @@
 from mathcite import parse
-from mathcite.formulas.tuples import document_tuples, tuples
+from mathcite.formulas.searching.tuples import document_tuples, tuples
 
 
 def unlocated(text):

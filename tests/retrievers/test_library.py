@@ -233,7 +233,7 @@ def test_a_newer_format_is_refused_untouched(tmp_path):
 
 def test_any_sentence_transformers_model_can_embed(tmp_path, notes):
     pytest.importorskip("sentence_transformers")
-    from mathcite.retrievers.embedders import DEFAULT_EMBEDDER, load_embedder
+    from mathcite.retrievers.embedding.embedders import DEFAULT_EMBEDDER, load_embedder
 
     name = "sentence-transformers/all-MiniLM-L6-v2"
     ours, theirs = (

@@ -46,7 +46,7 @@ _TRANSPARENT = frozenset("equation displaymath math subequations".split())
 _PLAIN_TEX_TABLES = {r"\pmatrix": "pmatrix", r"\matrix": "matrix", r"\cases": "cases", r"\eqalign": "aligned"}
 _OLD_FONTS = {r"\cal": r"\mathcal", r"\sf": r"\mathsf", r"\tt": r"\mathtt"}
 _FENCES = {r"\abs": ("|", "|"), r"\norm": (r"\|", r"\|")}
-_STRUCTURE = frozenset([*"{}&%#$", *_commands("begin end left right substack hspace bbox ref eqref \\")])
+_STRUCTURE = frozenset([*"{}&%#$", *_commands("begin end left right substack qvar hspace bbox ref eqref \\")])
 _SPECIAL = _STRUCTURE.union(TEXT_COMMANDS, _DROPPED, _RENAMED, _PLAIN_TEX_TABLES, _OLD_FONTS, _FENCES)
 _NO_OPERAND = frozenset(["", *"=+-<>,;:|/^_∪∩∈≤≥", *_commands("cup cap le leq ge geq neq ne cdot times in to | quad")])
 
@@ -115,6 +115,8 @@ def _rewrite(token: str, stream: Stream, output: list[str]) -> None:
         output.append(r"\#")
     elif token in _FENCES:
         stream.push([r"\left", _FENCES[token][0], *stream.argument(), r"\right", _FENCES[token][1]])
+    elif token == r"\qvar":
+        stream.push([r"\text", "{", "?", *(part for part in stream.argument() if part != "_"), "}"])
     elif token == r"\bbox":
         stream.optional()
     elif token == r"\hspace":

@@ -41,7 +41,7 @@ _RUN_TOGETHER = re.compile(
 )
 _VERBATIM = TEXT_COMMANDS.union(
     "\\" + name
-    for name in "begin end label tag color textcolor operatorname hspace vspace require ref eqref "
+    for name in "qvar begin end label tag color textcolor operatorname hspace vspace require ref eqref "
     "mathrm mathbf mathit mathsf mathtt mathcal mathbb mathfrak mathscr".split()
 )
 _ENDS_OPERAND = ("", ")", "]", "}", ",", "=", "^", "_")
@@ -203,8 +203,6 @@ class _Typing:
         return ["_{", self.convert(tokens), "}"]
 
     def _command(self, command: str, stream: Stream) -> list[str]:
-        if command == r"\qvar":
-            return [r"\text{?", *stream.argument(), "}"]
         if command in _VERBATIM and stream.peek() == "{":
             inside = "".join(stream.argument())
             # Two upright letters, as in `\mathrm{mc}^2`, are a product unless they are a function or a unit.

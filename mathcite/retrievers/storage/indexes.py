@@ -5,6 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -13,17 +14,22 @@ import numpy as np
 from filelock import FileLock
 from tqdm import tqdm
 
-from mathcite.formulas import tuples
 from mathcite.formulas.finding.delimited import delimited
-from mathcite.retrievers.embedders import DEFAULT_EMBEDDER, Vectors, load_embedder
+from mathcite.formulas.searching import tuples
+from mathcite.retrievers.embedding.embedders import DEFAULT_EMBEDDER, Vectors, load_embedder
 from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, Stored, embedded_text
+from mathcite.retrievers.storage.scope import Scope
 from mathcite.retrievers.storage.tuple_index import TupleIndex
 from mathcite.retrievers.storage.vector_store import VectorStore
-from mathcite.retrievers.words import words_of
+from mathcite.retrievers.words import phrases, said, words_of
 
-_SCHEME = f"tuples {tuples.SCHEME}, fields 1"
+_SCHEME = f"tuples {tuples.SCHEME}, fields 2"
+WORD_FIELDS = ("title", "topics", "words", "question", "phrases", "symbols")
+_IN_PASSAGES = ("layout", "paths", "values")
+_IN_FORMULAS = (*_IN_PASSAGES, "shapes", "subformulas", "tokens")
 _HAS_VECTOR = "EXISTS (SELECT 1 FROM vectors v WHERE v.digest = p.digest AND v.embedder = ?)"
 _EMBEDDING_BATCH = 128
+_READ_WHOLE = 5000
 
 
 def progress_bar(shown: bool, label: str, total: int, unit: str) -> "tqdm[Any]":
@@ -32,20 +38,27 @@ def progress_bar(shown: bool, label: str, total: int, unit: str) -> "tqdm[Any]":
 
 def _passage_fields(passage: Stored) -> dict[str, Sequence[str]]:
     found = [tuples.document_tuples(span.source) for part in (passage.title, passage.text) for span in delimited(part)]
+    tags = json.loads(passage.tags)
+    title, words = words_of(f"{passage.title} {passage.heading}"), words_of(passage.text)
     return {
-        "title": words_of(" ".join([passage.title, passage.heading, *json.loads(passage.tags)])),
-        "words": words_of(passage.text),
+        "collections": [passage.collection],
+        "kinds": [passage.kind],
+        "tags": [tag.casefold() for tag in tags],
+        "title": title,
+        "topics": words_of(" ".join(tags)),
+        "words": words,
         "question": words_of(passage.question),
-        "layout": [term for formula in found for term in formula.layout],
-        "paths": [term for formula in found for term in formula.paths],
+        "phrases": phrases(title) + phrases(words),
+        "symbols": said(token for formula in found for token in formula.tokens),
+        **{name: [term for formula in found for term in getattr(formula, name)] for name in _IN_PASSAGES},
     }
 
 
 class Indexes:
     def __init__(self, folder: Path, catalogue: Catalogue) -> None:
         """`catalogue` is for reading. Each method that writes is given the writer's, and needs the library's lock."""
-        self.passages = TupleIndex(folder / "tuples" / "passages", ("title", "words", "question", "layout", "paths"))
-        self.formulas = TupleIndex(folder / "tuples" / "formulas", ("layout", "paths"), stored=True)
+        self.passages = TupleIndex(folder / "tuples" / "passages", (*WORD_FIELDS, *_IN_PASSAGES))
+        self.formulas = TupleIndex(folder / "tuples" / "formulas", _IN_FORMULAS, stored=_IN_FORMULAS)
         self._store = VectorStore(folder / "vectors")
         self._catalogue = catalogue
         self._store_locks = threading.RLock(), FileLock(folder / "vectors.lock")
@@ -79,11 +92,23 @@ class Indexes:
     def has_vectors(self) -> bool:
         return bool(self._catalogue.rows("SELECT 1 FROM vectors WHERE embedder = ? LIMIT 1", self.embedder))
 
-    def nearest(self, vector: Vectors, limit: int, collections: Sequence[str]) -> list[int]:
+    def nearest(self, vector: Vectors, limit: int, scope: Scope) -> list[int]:
+        """The store knows only collections. Under another filter, few passages are read whole and many oversampled."""
+        if scope == Scope(scope.collections):
+            return self._nearest_in_store(vector, limit, scope.collections)
+        count = self.passages.size(scope)
+        if count <= _READ_WHOLE:
+            numbers, vectors = self.vectors(self.passages.members(scope, _READ_WHOLE))
+            return [numbers[place] for place in np.argsort(-vectors @ vector)[:limit]] if numbers else []
+        wider = min(_READ_WHOLE, limit * self.passages.size(Scope(scope.collections)) // count)
+        near = self._nearest_in_store(vector, wider, scope.collections)
+        return self.passages.members(replace(scope, ids=tuple(near)), len(near)) if near else []
+
+    def _nearest_in_store(self, vector: Vectors, limit: int, collections: Sequence[str]) -> list[int]:
         if self._catalogue.get("store is being written"):
             return []  # the other signals' candidates still get their cosines, from the catalogue
         with self._using_store() as store:
-            return store.nearest(vector, limit, collections)
+            return store.nearest(vector, limit, collections or self._catalogue.collections())
 
     def vectors(self, ids: list[int]) -> tuple[list[int], Vectors]:
         """Those of the passages that have a vector, and their vectors."""
@@ -142,14 +167,15 @@ class Indexes:
         ):
             for page in new_passages():
                 for passage in page:
-                    add_passage(passage.id, passage.collection, _passage_fields(passage))
+                    add_passage(passage.id, _passage_fields(passage))
                 last = catalogue.rows(
                     f"SELECT max(formula) FROM occurrences WHERE passage {AMONG}", [p.id for p in page]
                 )
                 sql = "SELECT id, collection, latex FROM formulas WHERE id > ? AND id <= ? ORDER BY id"
                 for formulas_done, collection, latex in catalogue.rows(sql, formulas_done, last[0][0] or 0):  # noqa: B020
                     found = tuples.document_tuples(latex)
-                    add_formula(formulas_done, collection, {"layout": found.layout, "paths": found.paths})
+                    fields = {name: getattr(found, name) for name in _IN_FORMULAS}
+                    add_formula(formulas_done, {"collections": [collection], **fields})
                     unread += [] if found.readable else [formulas_done]
                 passages_done = page[-1].id
         with catalogue.transaction():

@@ -9,6 +9,9 @@ from pathlib import Path
 import tantivy
 from tantivy import FieldType, Occur, Query
 
+from mathcite.retrievers.storage.scope import EVERYWHERE, Scope
+
+_FILTERS = ("collections", "kinds", "tags")
 Fields = Mapping[str, Sequence[str]]
 Terms = Mapping[tuple[str, str], float]  # a weight for each (field, term)
 
@@ -16,12 +19,13 @@ Terms = Mapping[tuple[str, str], float]  # a weight for each (field, term)
 class TupleIndex:
     """BM25 over fields whose terms are given, never tokenized here."""
 
-    def __init__(self, folder: Path, fields: Sequence[str], stored: bool = False) -> None:
+    def __init__(self, folder: Path, fields: Sequence[str], stored: Sequence[str] = ()) -> None:
         builder = tantivy.SchemaBuilder()
         builder.add_integer_field("id", indexed=True, fast=True)  # signed, or deleting by it does nothing
-        builder.add_text_field("collection", tokenizer_name="raw", index_option="basic")
+        for name in _FILTERS:
+            builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
         for name in fields:
-            builder.add_text_field(name, stored=stored, tokenizer_name="whitespace", index_option="freq")
+            builder.add_text_field(name, stored=name in stored, tokenizer_name="whitespace", index_option="freq")
         self._folder, self._schema = folder, builder.build()
         self._searcher: tantivy.Searcher | None = None
 
@@ -46,19 +50,19 @@ class TupleIndex:
         self._open()
 
     @contextmanager
-    def writing(self, after: int, removed: Sequence[int]) -> Iterator[Callable[[int, str, Fields], None]]:
+    def writing(self, after: int, removed: Sequence[int]) -> Iterator[Callable[[int, Fields], None]]:
         """One commit.
 
         Ids past `after` are deleted first, so that a write which was cut short can simply be repeated.
         """
         writer = self._open().writer(num_threads=1)
 
-        def add(number: int, collection: str, fields: Fields) -> None:
+        def add(number: int, fields: Fields) -> None:
             document = tantivy.Document()
             document.add_integer("id", number)
-            document.add_text("collection", collection)
             for name, terms in fields.items():
-                document.add_text(name, " ".join(terms))
+                for text in terms if name in _FILTERS else [" ".join(terms)]:
+                    document.add_text(name, text)
             writer.add_document(document)
 
         try:
@@ -75,61 +79,64 @@ class TupleIndex:
             searcher = self._searcher = self._open().searcher()
         return searcher
 
-    def frequency(self, field: str, term: str, collections: Sequence[str] | None = None) -> int:
-        if collections is None:
+    def frequency(self, field: str, term: str, scope: Scope = EVERYWHERE) -> int:
+        if scope == EVERYWHERE:
             return self._current().doc_freq(field, term)
-        return self._count(self._within(self._term(field, term), collections))
+        return self._count(self._within(self._term(field, term), scope))
 
-    def size(self, collections: Sequence[str] | None = None) -> int:
-        return (
-            self._current().num_docs
-            if collections is None
-            else self._count(self._within(Query.all_query(), collections))
-        )
+    def size(self, scope: Scope = EVERYWHERE) -> int:
+        return self._current().num_docs if scope == EVERYWHERE else self._count(self._within(Query.all_query(), scope))
 
     def _count(self, query: Query) -> int:
         return int(self._current().search(query, 1, count=True).count)  # type: ignore[attr-defined]
 
-    def rarity(self, field: str, term: str, collections: Sequence[str] | None = None) -> float:
+    def rarity(self, field: str, term: str, scope: Scope = EVERYWHERE) -> float:
         """BM25's inverse document frequency."""
-        size = self.size(collections)
-        frequency = min(size, self.frequency(field, term, collections))
+        size = self.size(scope)
+        frequency = min(size, self.frequency(field, term, scope))
         return math.log(1 + (size - frequency + 0.5) / (frequency + 0.5))
 
-    def starting_with(self, field: str, prefix: str) -> list[str]:
-        return [term for term, _ in self._current().terms_with_prefix(field, prefix)]
+    def starting_with(self, field: str, prefix: str) -> list[tuple[str, int]]:
+        """Each term, with how many have it."""
+        return self._current().terms_with_prefix(field, prefix)
 
     def _term(self, field: str, term: str) -> Query:
         return Query.term_query(self._schema, field, term, index_option="freq")
 
-    def _within(self, query: Query, collections: Sequence[str]) -> Query:
-        allowed = Query.const_score_query(Query.term_set_query(self._schema, "collection", collections), 0.0)
-        return Query.boolean_query([(Occur.Must, query), (Occur.Must, allowed)])
+    def _within(self, query: Query, scope: Scope) -> Query:
+        filters = zip((*_FILTERS, "id"), (scope.collections, scope.kinds, scope.tags, scope.ids), strict=True)
+        allowed = [Query.term_set_query(self._schema, name, list(values)) for name, values in filters if values]
+        clauses = [(Occur.Must, Query.const_score_query(clause, 0.0)) for clause in allowed]
+        return Query.boolean_query([(Occur.Must, query), *clauses]) if clauses else query
 
-    def search(self, terms: Terms, limit: int, collections: Sequence[str] | None) -> dict[int, float]:
-        return {number: score for number, score, _ in self._top(self._current(), terms, limit, collections)}
+    def members(self, scope: Scope, limit: int) -> list[int]:
+        return [number for number, _, _ in self._top(self._current(), Query.all_query(), limit, scope)]
 
-    def search_stored(
-        self, terms: Terms, limit: int, collections: Sequence[str] | None
-    ) -> dict[int, dict[str, list[str]]]:
+    def search(self, terms: Terms, limit: int, scope: Scope) -> dict[int, float]:
+        return {number: score for number, score, _ in self._top(self._current(), self._any(terms), limit, scope)}
+
+    def scores(self, terms: Terms, ids: tuple[int, ...], perfect: float) -> dict[int, float]:
+        """Of these passages, as a share of a perfect score."""
+        found = self.search(terms, len(ids), Scope(ids=ids)) if terms and ids else {}
+        return {number: score / perfect for number, score in found.items()}
+
+    def search_stored(self, terms: Terms, limit: int, scope: Scope) -> dict[int, dict[str, list[str]]]:
         """The terms of each hit, which is several times quicker than parsing its formula again."""
         searcher = self._current()
         return {
             number: {field: text.split() for field, (text,) in searcher.doc(address).to_dict().items()}
-            for number, _, address in self._top(searcher, terms, limit, collections)
+            for number, _, address in self._top(searcher, self._any(terms), limit, scope)
         }
 
     def _top(
-        self, searcher: tantivy.Searcher, terms: Terms, limit: int, collections: Sequence[str] | None
+        self, searcher: tantivy.Searcher, query: Query, limit: int, scope: Scope
     ) -> list[tuple[int, float, tantivy.DocAddress]]:
-        if not terms:
-            return []
-        query = Query.boolean_query([(Occur.Should, self._weighted(term, weight)) for term, weight in terms.items()])
-        hits = searcher.search(
-            query if collections is None else self._within(query, collections), limit, count=False
-        ).hits
+        hits = searcher.search(self._within(query, scope), limit, count=False).hits
         numbers = searcher.fast_field_values("id", [address for _, address in hits])
         return [(int(number or 0), *hit) for number, hit in zip(numbers, hits, strict=True)]
+
+    def _any(self, terms: Terms) -> Query:
+        return Query.boolean_query([(Occur.Should, self._weighted(term, weight)) for term, weight in terms.items()])
 
     def _weighted(self, term: tuple[str, str], weight: float) -> Query:
         return self._term(*term) if weight == 1 else Query.boost_query(self._term(*term), weight)

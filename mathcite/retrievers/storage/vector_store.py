@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from mathcite.retrievers.embedders import Vectors
+from mathcite.retrievers.embedding.embedders import Vectors
 
 _BATCH = 5000  # Chroma refuses more than 5,461
 

@@ -1,10 +1,12 @@
-"""Text to unit vectors, by any sentence-transformers model. The default one runs on ONNX, with no torch to import."""
+"""Text to unit vectors, by any sentence-transformers model. Two of them run on ONNX, with no torch to import."""
 
 import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Protocol, TypeVar, cast
 
 import numpy as np
@@ -16,9 +18,18 @@ Vectors = NDArray[np.float32]
 T = TypeVar("T")
 R = TypeVar("R")
 
-# The int8 ONNX export of sentence-transformers/all-MiniLM-L6-v2.
-DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
-_MAX_TOKENS = 256
+DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-small-english-r2"
+QUICK_EMBEDDER = "Xenova/all-MiniLM-L6-v2"  # the int8 ONNX export of sentence-transformers/all-MiniLM-L6-v2
+_MAX_TOKENS = {DEFAULT_EMBEDDER: 384, QUICK_EMBEDDER: 256}
+_CONVERSION = 1  # raise it when `modernbert.convert` gives another graph
+# Mathematics on unrelated subjects.
+_UNRELATED = (
+    "Every finite group of prime order is cyclic.",
+    "Find the area under the curve $y = x^3$ between two points.",
+    "The variance of a sum of independent random variables",
+    "How many edges can a planar graph have?",
+    r"$\det(A - \lambda I) = 0$",
+)
 _LOADING = threading.Lock()
 
 
@@ -39,26 +50,48 @@ class OnnxEmbedder:
         from tokenizers import Tokenizer
 
         onnxruntime.disable_telemetry_events()
+        self._name = name
         self._tokenizer = Tokenizer.from_file(_model_file(name, "tokenizer.json"))
-        self._tokenizer.enable_truncation(_MAX_TOKENS)
+        self._tokenizer.enable_truncation(_MAX_TOKENS[name])
         self._tokenizer.no_padding()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # one text to a core is quicker than every core on one text
-        self._session = onnxruntime.InferenceSession(
-            _model_file(name, "onnx/model_quantized.onnx"), options, ["CPUExecutionProvider"]
-        )
+        graph = _converted(name) if name == DEFAULT_EMBEDDER else _model_file(name, "onnx/model_quantized.onnx")
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        means: Vectors = np.stack(on_every_core(lambda text: self.token_vectors(text).mean(axis=0), texts))
-        means /= np.linalg.norm(means, axis=1, keepdims=True)
-        return means
+        def pooled(text: str) -> Vectors:
+            tokens = self.token_vectors(text)
+            return cast(Vectors, tokens[0].copy() if self._name == DEFAULT_EMBEDDER else tokens.mean(axis=0))
+
+        vectors: Vectors = np.stack(on_every_core(pooled, texts))
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors
 
     def token_vectors(self, text: str) -> Vectors:
         # Never in a batch: int8 scales are taken over the batch, so a vector would depend on its neighbours.
-        ids = np.array([self._tokenizer.encode(text[: 20 * _MAX_TOKENS]).ids], dtype=np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        ids = np.array([self._tokenizer.encode(text[: 20 * _MAX_TOKENS[self._name]]).ids], dtype=np.int64)
+        inputs = {"input_ids": ids}
+        if self._name == QUICK_EMBEDDER:
+            inputs |= {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         vectors: Vectors = self._session.run(None, inputs)[0][0]
         return vectors
+
+
+def _converted(name: str) -> str:
+    """The model as an ONNX file, made once and kept beside the download."""
+    from huggingface_hub import cached_assets_path
+
+    weights = _model_file(name, "model.safetensors")
+    path = cached_assets_path("mathcite", name, Path(weights).parent.name) / f"int8-{_CONVERSION}.onnx"
+    if not path.exists():
+        from mathcite.retrievers.embedding.modernbert import convert
+
+        graph = convert(_model_file(name, "config.json"), weights, _MAX_TOKENS[name])
+        with TemporaryDirectory(dir=path.parent) as scratch:  # so that no other process sees half of it
+            (draft := Path(scratch, path.name)).write_bytes(graph.SerializeToString())
+            draft.replace(path)
+    return str(path)
 
 
 class SentenceTransformerEmbedder:
@@ -92,9 +125,16 @@ def default_embedder() -> OnnxEmbedder:
 
 
 @cache
+def unrelated_cosine(name: str) -> float:
+    """What the model gives texts that have nothing to do with each other: about 0 for some, and 0.7 for others."""
+    vectors = load_embedder(name).embed(_UNRELATED)
+    return float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
+
+
+@cache
 def _load(name: str) -> Embedder:
     try:
-        return OnnxEmbedder(name) if name == DEFAULT_EMBEDDER else SentenceTransformerEmbedder(name)
+        return OnnxEmbedder(name) if name in _MAX_TOKENS else SentenceTransformerEmbedder(name)
     except MathciteError:
         raise
     except Exception as error:  # the hub's client, transformers and onnxruntime share no narrower class

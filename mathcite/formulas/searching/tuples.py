@@ -2,6 +2,7 @@
 
 import itertools
 import unicodedata
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,24 +12,47 @@ from mathcite.errors import FormulaError
 from mathcite.formulas.canonical import canonical, is_commutative
 from mathcite.formulas.formula import MAX_LENGTH, Formula, parse
 from mathcite.formulas.reading.tokens import tokenize
+from mathcite.formulas.searching.fingerprints import fingerprints
+from mathcite.formulas.searching.spelling import is_wildcard, numbered, spell, token_of
+from mathcite.formulas.searching.subformulas import subformulas
 from mathcite.formulas.symbols import RELATIONS
 from mathcite.formulas.tree import EMPTY, Node
 
-SCHEME = "1"  # raise it when the tuples of any formula change: libraries then rebuild their index
+SCHEME = "2"  # raise it when the tuples of any formula change: libraries then rebuild their index
 _MAX_LOCATION = 8
 _MAX_PATH = 3
+_RUN = 4
 # Relations between symbols: next, above, below, over, under, within, element.
 _BRANCHES = {"fraction": "ou", "stack": "ou", "root": "wa", "accent": "w"}
 
 
 class Tuples(NamedTuple):
     layout: tuple[str, ...]  # from the layout tree; plain tokens if there is none
-    paths: tuple[str, ...]  # from the operator tree, if there is one
+    tokens: tuple[str, ...]
+    shapes: tuple[str, ...] = ()  # runs of tokens with the variables unnamed
+    # From the operator tree, if there is one:
+    paths: tuple[str, ...] = ()
+    subformulas: tuple[str, ...] = ()
+    values: tuple[str, ...] = ()
     readable: bool = True
 
 
 def tuples(formula: Formula) -> Tuples:
-    return Tuples(tuple(layout_tuples(formula.slt)), tuple(operator_paths(formula.opt)) if formula.opt else ())
+    tokens = spell(formula.slt)
+    drawn = (tuple(layout_tuples(formula.slt)), tokens, tuple(_shapes(tokens)))
+    if formula.opt is None:
+        return Tuples(*drawn)
+    tree = canonical(formula.opt)
+    terms = tuple(term for found in subformulas(tree) for term in found.terms)
+    return Tuples(*drawn, tuple(operator_paths(tree)), terms, tuple(fingerprints(formula.opt)))
+
+
+def _shapes(tokens: Sequence[str]) -> Iterator[str]:
+    """The whole, and each run of a few tokens. Within each, variables are told apart but not named."""
+    runs = (tokens[start : start + _RUN] for start in range(len(tokens) - _RUN + 1) if len(tokens) > _RUN)
+    for run in (tokens, *runs):
+        if not any(map(is_wildcard, run)):
+            yield f"{crc32(' '.join(numbered(run)).encode()):x}"
 
 
 @lru_cache(maxsize=20_000)
@@ -36,21 +60,21 @@ def document_tuples(latex: str) -> Tuples:
     """The tuples of a formula in a document. One that can't be parsed still gives its tokens."""
     with suppress(FormulaError):
         return tuples(parse(latex, tex=True))
-    tokens = [token for token in tokenize(latex[:MAX_LENGTH]) if not token.isspace() and token not in ("{", "}", "\\ ")]
-    return Tuples((*tokens, *(f"{a}|{b}|n" for a, b in itertools.pairwise(tokens))), (), False)
+    tokens = [token for token in tokenize(latex[:MAX_LENGTH]) if not token[-1].isspace() and token not in ("{", "}")]
+    return Tuples((*tokens, *(f"{a}|{b}|n" for a, b in itertools.pairwise(tokens))), tuple(tokens), readable=False)
 
 
 def _label(item: Node) -> str:
     if item.kind == "letter":
         return unicodedata.normalize("NFKC", item.text)  # the font is not the symbol
-    return "_".join(item.text.split()) or f"<{item.kind}>"
+    return token_of(item) or f"<{item.kind}>"
 
 
-def _branches(item: Node) -> tuple[Node, list[tuple[str, Node]]]:
+def branches(item: Node) -> tuple[Node, list[tuple[str, Node]]]:
     """A symbol, and the rows that hang from it."""
     if item.kind == "script":
-        base, branches = _branches(item.children[0])
-        return base, branches + [pair for pair in zip("ba", item.children[1:], strict=True) if pair[1] != EMPTY]
+        base, lines = branches(item.children[0])
+        return base, lines + [pair for pair in zip("ba", item.children[1:], strict=True) if pair[1] != EMPTY]
     if item.kind == "table":
         return item, [("e", cell) for line in item.children for cell in line.children if cell != EMPTY]
     rows = zip(_BRANCHES.get(item.kind, ""), item.children, strict=False)
@@ -70,14 +94,14 @@ def layout_tuples(layout: Node) -> list[str]:
 
     def visit(line: Node, path: str, location: str, parent: str) -> None:
         """`parent` is the symbol that leads here. A location starts again after each relation."""
-        items = [_branches(item) for item in line.children if item.kind != "gap"]
-        for place, (symbol, branches) in enumerate(items):
+        items = [branches(item) for item in line.children if item.kind != "gap"]
+        for place, (symbol, lines) in enumerate(items):
             label = "<wildcard>" if symbol.kind == "wildcard" else _label(symbol)
             if parent:
                 note(f"{parent}|{label}|{path[-1]}", location[:-1])
             if symbol.text in RELATIONS:
                 location = ""
-            edges = "".join(edge for edge, _ in branches) + "n" * (place + 1 < len(items))
+            edges = "".join(edge for edge, _ in lines) + "n" * (place + 1 < len(items))
             if len(edges) != 1:
                 note(f"{label}|[{edges[:4]}]" if edges else f"{label}|!", location)
             if label in last_seen and symbol.kind in ("letter", "number", "name"):
@@ -85,7 +109,7 @@ def layout_tuples(layout: Node) -> list[str]:
                     note(f"{label}|{route}", location)
                     note(f"?{symbol.kind}|{route}", location)
             last_seen[label] = path
-            for edge, branch in branches:
+            for edge, branch in lines:
                 visit(branch, path + edge, location + edge, label)
             path, location, parent = path + "n", location[:_MAX_LOCATION] + "n", label
 
@@ -105,7 +129,7 @@ def _route(first: str, second: str) -> str:
 
 
 def operator_paths(tree: Node) -> list[str]:
-    """Paths from each leaf up to its nearest ancestors, and the shape of each subtree. Variables have no names."""
+    """Paths from each leaf of a canonical tree up to its nearest ancestors, and the shape of each subtree. Variables have no names."""
     found: list[str] = []
 
     def visit(node: Node) -> tuple[list[tuple[str, int]], int]:
@@ -126,5 +150,5 @@ def operator_paths(tree: Node) -> list[str]:
         found.append(f"#{shape:x}")
         return [path for path in paths if path[1] < _MAX_PATH], shape
 
-    visit(canonical(tree))
+    visit(tree)
     return found

@@ -1,0 +1,1 @@
+"""What formulas are indexed by, and how alike two of them are."""

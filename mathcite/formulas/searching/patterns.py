@@ -1,0 +1,98 @@
+"""Where a whole query occurs in a formula's tokens, with its variables renamed and its wildcards filled."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mathcite.formulas.searching.spelling import CLOSERS, DIVIDERS, OPENERS, SCRIPTS, is_variable, is_wildcard
+from mathcite.formulas.symbols import CLOSING, IMPLICATIONS, OPENING, RELATIONS, SIGNS
+
+_OPENING = OPENERS | (OPENING.keys() - {"{"}) | {r"\{"}
+_CLOSING = CLOSERS | CLOSING | {r"\}"}
+_STATEMENT = RELATIONS | IMPLICATIONS | {",", ";", ":"}
+_BINARY = SIGNS | _STATEMENT | set("⋅×/∘⊗∪∩")
+_AROUND_A_WHOLE = _OPENING | _CLOSING | DIVIDERS | {"|", "‖"}
+_AROUND_A_SUM = _AROUND_A_WHOLE | _STATEMENT | SIGNS | {""}
+_MAX_STEPS = 4000
+
+Filled = dict[str, tuple[str, ...]]
+
+
+class Occurrence(NamedTuple):
+    start: int
+    end: int
+    filled: Filled  # what each variable and wildcard of the query stands for
+
+    @property
+    def is_verbatim(self) -> bool:
+        return all(is_wildcard(name) or value == (name,) for name, value in self.filled.items())
+
+
+def occurrence(query: Sequence[str], tokens: Sequence[str]) -> Occurrence | None:
+    """One with the query's own letters if there is one, and the whole formula rather than a part."""
+    if not {token for token in query if not (is_variable(token) or is_wildcard(token))} <= set(tokens):
+        return None
+    found = _Search(query, tokens).occurrences()
+    return max(found, key=lambda place: (place.is_verbatim, place.end - place.start), default=None)
+
+
+class _Search:
+    def __init__(self, query: Sequence[str], tokens: Sequence[str]) -> None:
+        self._query, self._tokens, self._steps = query, tuple(tokens), _MAX_STEPS
+
+    def occurrences(self) -> Iterator[Occurrence]:
+        for start in range(len(self._tokens) - len(self._query) + 1):
+            for end, filled in self._from(0, start, {}):
+                yield Occurrence(start, end, filled)
+                break
+
+    def _from(self, place: int, at: int, filled: Filled) -> Iterator[tuple[int, Filled]]:
+        query, tokens = self._query, self._tokens
+        while place < len(query):
+            self._steps -= 1
+            if at >= len(tokens) or self._steps < 0:
+                return
+            wanted = query[place]
+            if wanted in filled:
+                if tokens[at : at + len(filled[wanted])] != filled[wanted]:
+                    return
+                at += len(filled[wanted]) - 1
+            elif is_wildcard(wanted):
+                for end in self._ends(place, at)[::-1] if len(filled) < 200 else ():
+                    yield from self._from(place + 1, end, {**filled, wanted: tokens[at:end]})
+                return
+            elif is_variable(wanted):
+                own = (tokens[at],)
+                if not is_variable(tokens[at]) or any(own == v for k, v in filled.items() if is_variable(k)):
+                    return
+                filled = {**filled, wanted: own}
+            elif wanted != tokens[at]:
+                return
+            place, at = place + 1, at + 1
+        # A letter at the end is not a match for the same letter with an index, nor a wildcard for half of a power.
+        if not (at < len(tokens) and tokens[at] in (SCRIPTS if is_wildcard(query[-1]) else SCRIPTS[:1])):
+            yield at, filled
+
+    def _ends(self, place: int, start: int) -> list[int]:
+        """Where a subexpression that starts here can end, if it is to stand where the wildcard does."""
+        tokens = self._tokens
+        before, after = (self._query[n] if 0 <= n < len(self._query) else "" for n in (place - 1, place + 1))
+        if tokens[start] in SCRIPTS or tokens[start] in _BINARY - SIGNS:
+            return []
+        is_enclosed = before in _AROUND_A_WHOLE and after in _AROUND_A_WHOLE
+        takes_sums = before in _AROUND_A_SUM and after in _AROUND_A_SUM
+        ends, depth = [], 0
+        for at in range(start, len(tokens)):
+            token = tokens[at]
+            if not depth and (
+                token in _CLOSING
+                or token in DIVIDERS
+                or (token in _STATEMENT and not is_enclosed)
+                or (token in SIGNS and not takes_sums)
+                or (after in SCRIPTS and at > start and token not in (*SCRIPTS, "(", "′"))
+            ):
+                break
+            depth += (token in _OPENING) - (token in _CLOSING)
+            if not depth and token not in _BINARY:
+                ends.append(at + 1)
+        self._steps -= len(ends)
+        return ends

@@ -1,0 +1,1 @@
+"""Scoring search on test collections."""

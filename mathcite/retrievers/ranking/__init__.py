@@ -1,0 +1,1 @@
+"""The signals that say how well a passage matches a query, and their fusion."""

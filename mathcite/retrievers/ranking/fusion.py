@@ -1,0 +1,49 @@
+"""A passage's score is a weighted sum of its signals, and the weights depend on the query.
+
+`weights.json` has a set for each of a few kinds of query, and a query's own are a blend of those.
+`benchmarks/fusion.py` fits them.
+"""
+
+import json
+import math
+from dataclasses import fields
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mathcite.retrievers.hits import Signals
+from mathcite.retrievers.query import Query
+
+NAMES = tuple(signal.name for signal in fields(Signals))
+KINDS = ("formula", "short, in words", "short, in symbols", "long, in words", "long, in symbols")
+WEIGHTS_FILE = files("mathcite.retrievers.ranking") / "weights.json"
+_SHORT, _LONG = 4, 32  # keywords
+# Someone who writes wildcards is giving a pattern, and what fits it comes before all that doesn't.
+_FITS_THE_PATTERN = 20.0
+
+
+def blend(query: Query) -> NDArray[np.float64]:
+    """How much the query is of each of the `KINDS`."""
+    if query.is_formula:
+        return np.array([1.0, 0.0, 0.0, 0.0, 0.0])
+    length = min(1.0, math.log(max(len(query.keywords), _SHORT) / _SHORT) / math.log(_LONG / _SHORT))
+    symbols = sum(len(found.tuples.tokens) for found in query.formulas)
+    share = symbols and symbols / (symbols + 2 * len(query.keywords))
+    return np.array([0.0, *np.outer([1 - length, length], [1 - share, share]).flat])
+
+
+@cache
+def _table(has_vectors: bool) -> NDArray[np.float64]:
+    table = json.loads(WEIGHTS_FILE.read_text())["with vectors" if has_vectors else "without vectors"]
+    return np.array([table.get(name, [0.0] * len(KINDS)) for name in NAMES]).T
+
+
+def fixed_weights(query: Query) -> NDArray[np.float64]:
+    return np.array([_FITS_THE_PATTERN * (name == "whole") for name in NAMES]) * query.has_wildcards
+
+
+def weights(query: Query, has_vectors: bool) -> NDArray[np.float64]:
+    """In the order of `NAMES`."""
+    return blend(query) @ _table(has_vectors) + fixed_weights(query)

@@ -1,0 +1,73 @@
+"""What a query's words say of each passage."""
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from mathcite.retrievers.query import Query
+from mathcite.retrievers.storage.scope import Scope
+from mathcite.retrievers.storage.tuple_index import Terms, TupleIndex
+from mathcite.retrievers.words import phrases, stems
+
+MAX_TERMS = 200
+SLIGHT = 10.0  # the sum of rarities at which a signal has half its weight
+_SPELT_IN = ("words", "title", "topics", "question")
+_FIRST_SEARCH = {"words": 1.0, "title": 0.6, "tags": 0.3, "question": 0.3, "phrases": 0.3, "symbols": 0.2}
+
+
+def mended(query: Query, index: TupleIndex) -> dict[str, str]:
+    """Each stem of the query as it is searched for. One that the library lacks may be a typing slip.
+
+    A capitalised word is a name, and other people have names nearly like it: it must be long to be mended.
+    """
+    names = set(stems(" ".join(word for word in query.prose.split()[1:] if word[0].isupper())))
+    searched = {}
+    for stem in list(dict.fromkeys(query.keywords))[:MAX_TERMS]:
+        searched[stem] = stem
+        if len(stem) > (6 if stem in names else 4) and not any(index.frequency(field, stem) for field in _SPELT_IN):
+            searched[stem] = _nearest_spelling(stem, index)
+    return searched
+
+
+def _nearest_spelling(stem: str, index: TupleIndex) -> str:
+    known = {term: count for field in ("title", "words") for term, count in index.starting_with(field, stem[0])}
+    near = [term for term, _, _ in process.extract(stem, list(known), scorer=OSA.distance, score_cutoff=1, limit=None)]
+    # Short words that differ by one letter are different words: a sheaf is no shear.
+    near = [term for term in near if len(stem) > 5 or len(term) > len(stem) or sorted(term) == sorted(stem)]
+    # A slip in a word's ending stops it from being stemmed.
+    near = near or [stem[:cut] for cut in range(len(stem) - 2, max(6, len(stem) - 6), -1) if stem[:cut] in known]
+    return max(near, key=known.__getitem__, default=stem)
+
+
+class Keywords:
+    """Each signal is BM25 over what a perfect match would get plus a constant, so a few common words count for little."""
+
+    def __init__(self, query: Query, index: TupleIndex) -> None:
+        self._index = index
+        searched = mended(query, index)
+        self.stems = list(dict.fromkeys(searched.values()))
+        self._perfect = sum(index.rarity("words", stem) for stem in self.stems) + SLIGHT
+        pairs = phrases([searched[stem] for stem in query.keywords if stem in searched])[:MAX_TERMS]
+        self._terms: dict[str, Terms] = {
+            "words": {("words", stem): 1.0 for stem in self.stems},
+            "terms": {("words", stem): share for stem in self.stems if (share := self._as_a_term(stem))},
+            "title": {("title", stem): 1.0 for stem in self.stems},
+            "tags": {("topics", stem): 1.0 for stem in self.stems},
+            "question": {("question", stem): 1.0 for stem in self.stems},
+            "phrases": {("phrases", pair): 1.0 for pair in pairs},
+            "symbols": {("symbols", stem): 1.0 for stem in self.stems},
+        }
+
+    def _as_a_term(self, stem: str) -> float:
+        """Mathematical terms are the words that the library's own titles and tags are made of."""
+        labels = self._index.frequency("title", stem) + self._index.frequency("topics", stem)
+        return min(1.0, 2 * labels / (self._index.frequency("words", stem) + 1))
+
+    def search(self, depth: int, scope: Scope) -> list[int]:
+        terms = {term: weight for signal, weight in _FIRST_SEARCH.items() for term in self._terms[signal]}
+        return list(self._index.search(terms, depth, scope))
+
+    def signal(self, name: str, ids: tuple[int, ...]) -> dict[int, float]:
+        return self._index.scores(self._terms[name], ids, self._perfect)
+
+    def signals(self, ids: tuple[int, ...]) -> dict[str, dict[int, float]]:
+        return {name: self.signal(name, ids) for name in self._terms}

@@ -1,0 +1,183 @@
+"""A search from end to end: check its filters, gather and score the candidates, and make hits of the best."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from typing import TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mathcite.errors import MathciteError
+from mathcite.retrievers.hits import Hit, Location, Signals
+from mathcite.retrievers.query import Query
+from mathcite.retrievers.ranking import cross_encoder, fusion
+from mathcite.retrievers.ranking.keywords import mended
+from mathcite.retrievers.ranking.ranker import SIGNALS, Pool, gather
+from mathcite.retrievers.showing.duplicates import Seen
+from mathcite.retrievers.showing.explaining import explained, location, plain_hit
+from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, Stored, embedded_text
+from mathcite.retrievers.storage.indexes import Indexes
+from mathcite.retrievers.storage.scope import Scope
+from mathcite.sources.documents import Kind
+
+MAX_HITS = 1000
+STARTER = "starter"
+_STARTER_DISCOUNT = 0.2  # the user's own material outranks the starter notes
+_MAX_CANDIDATES = 4000
+_MAX_EXPLAINED = 100
+_REPEATED = 0.03
+_SHARES = (*fusion.NAMES, "starter", "repeated", "reranker")
+
+
+class Filters(TypedDict, total=False):
+    """A passage must have one of the values of each filter that is given."""
+
+    collections: Iterable[str] | None
+    kinds: Iterable[str] | None
+    tags: Iterable[str] | None
+
+
+class SearchOptions(Filters, total=False):
+    documents: bool  # one hit for each document: its best passage
+    collapse: bool  # of passages that repeat each other, show one; on by default
+    explain: bool  # fill in `marked` and `match`; on by default
+
+
+def listed(values: Iterable[str] | None) -> tuple[str, ...]:
+    return (values,) if isinstance(values, str) else tuple(values or ())
+
+
+class Searcher:
+    def __init__(self, catalogue: Catalogue, indexes: Indexes, reranker: str | None) -> None:
+        self._catalogue, self._indexes = catalogue, indexes
+        self._reranker = cross_encoder.Reranker(reranker) if reranker else None
+
+    def scope(self, filters: Filters) -> Scope:
+        """A name that nothing has is a mistake, and is said to be one rather than finding nothing."""
+        self._indexes.refresh()
+        collections, kinds, tags = (listed(filters.get(name)) for name in ("collections", "kinds", "tags"))
+        existing = self._catalogue.collections() if collections else []
+        for name in collections:
+            if name not in existing:
+                raise MathciteError(
+                    f"there is no collection named {name!r} (the library has: {', '.join(existing) or 'none'})"
+                )
+        for name in kinds:
+            if name not in list(Kind):
+                raise MathciteError(f"there is no kind of passage named {name!r} (there are: {', '.join(Kind)})")
+        for name in tags:
+            if not self._indexes.passages.frequency("tags", name.casefold()):
+                raise MathciteError(f"no passage has the tag {name!r}")
+        collections = () if set(collections) == set(existing) else collections
+        return Scope(collections, tuple(map(str, kinds)), tuple(tag.casefold() for tag in tags))
+
+    def pool(self, query: Query, k: int, using: Collection[str], scope: Scope) -> Pool:
+        return gather(query, k, using, scope, self._catalogue, self._indexes)
+
+    def search(
+        self,
+        query: Query,
+        k: int,
+        using: Collection[str],
+        options: SearchOptions,
+        needs_formula: bool = False,
+        but: Stored | None = None,
+    ) -> list[Hit]:
+        """`but` is a passage to leave out, with those that repeat it."""
+        using = listed(using)
+        if not 1 <= k <= MAX_HITS:
+            raise MathciteError(f"k must be from 1 to {MAX_HITS}")
+        if not using or set(using) - set(SIGNALS):
+            raise MathciteError(f"`using` takes any of {', '.join(SIGNALS)}")
+        if unknown := options.keys() - SearchOptions.__optional_keys__:
+            raise TypeError(f"a search has no option {min(unknown)!r}")
+        scope, depth = self.scope(options), k
+        while True:
+            pool = self.pool(query, depth, using, scope)
+            shares = self._shares(query, pool)
+            order = np.argsort(-shares.sum(axis=1), kind="stable").tolist()
+            order = [n for n in order if not needs_formula or pool.places[n].id in pool.closest]
+            chosen, repeats = self._choose(pool, order, k, options, but)
+            # One long document can fill the whole pool.
+            depth = 4 * max(depth, 100)
+            if len(chosen) == k or len(order) == len(chosen) or len(order) < depth // 4 or depth > _MAX_CANDIDATES:
+                break
+        hits = []
+        for place, (row, passage) in enumerate(chosen):
+            found = pool.closest.get(passage.id)
+            values = dict(zip(fusion.NAMES, pool.values[row].tolist(), strict=True))
+            hit = replace(
+                plain_hit(passage, pool.keywords, found.latex if found else None),
+                score=float(shares[row].sum()),
+                signals=replace(Signals(**values), vector=pool.cosines.get(passage.id)),
+                shares={name: share for name, share in zip(_SHARES, shares[row].tolist(), strict=True) if share},
+                duplicates=tuple(repeats[place]),
+            )
+            is_explained = options.get("explain", True) and place < _MAX_EXPLAINED
+            hits.append(explained(hit, pool.keywords, found) if is_explained else hit)
+        return hits
+
+    def _shares(self, query: Query, pool: Pool) -> NDArray[np.float64]:
+        """What each of `_SHARES` adds to each passage's score."""
+        fused = pool.values * fusion.weights(query, bool(pool.cosines))
+        scores = fused.sum(axis=1)
+        starter = np.abs(scores) * [-_STARTER_DISCOUNT * (place.collection == STARTER) for place in pool.places]
+        order = np.argsort(-scores - starter, kind="stable").tolist()
+        repeated, reranked = np.zeros((2, len(order)))
+        if query.is_formula:  # a near miss that fifty passages have must not push out every other
+            counts: Counter[str] = Counter()
+            for row in order:
+                if (found := pool.closest.get(pool.places[row].id)) and not found.signals.get("verbatim"):
+                    repeated[row] = -_REPEATED * min(counts[found.latex], 10) * abs(scores[row])
+                    counts[found.latex] += 1
+        elif self._reranker and order:
+            best = order[: cross_encoder.DEPTH]
+            read = dict(self._stored(pool, best))
+            texts = [embedded_text(passage.title, passage.heading, passage.text) for passage in read.values()]
+            reranked[list(read)] = self._reranker.shares(query.as_document, texts)
+        return np.column_stack([fused, starter, repeated, reranked])
+
+    def _stored(self, pool: Pool, rows: list[int]) -> Iterator[tuple[int, Stored]]:
+        """Loaded a few at a time, since most candidates are never shown."""
+        for start in range(0, len(rows), 32):
+            ids = {pool.places[row].id: row for row in rows[start : start + 32]}
+            passages = {passage.id: passage for passage in self._catalogue.passages(f"p.id {AMONG}", list(ids))}
+            yield from ((row, passages[number]) for number, row in ids.items() if number in passages)
+
+    def _choose(
+        self, pool: Pool, order: list[int], k: int, options: SearchOptions, but: Stored | None
+    ) -> tuple[list[tuple[int, Stored]], dict[int, list[Location]]]:
+        """The passages to show, each with its row in the pool; and for each, where it is repeated."""
+        if but:
+            own = {but.document} if options.get("documents") else set()
+            order = [row for row in order if pool.places[row].id != but.id and pool.places[row].document not in own]
+        if options.get("documents"):
+            best = {pool.places[row].document: row for row in reversed(order)}
+            order = [row for row in order if best[pool.places[row].document] == row]
+        chosen: list[tuple[int, Stored]] = []
+        repeats: dict[int, list[Location]] = defaultdict(list)
+        seen = Seen()
+        if but:
+            seen.first_with(but.text, -1)
+        for row, passage in self._stored(pool, order):
+            first = seen.first_with(passage.text, len(chosen)) if options.get("collapse", True) else len(chosen)
+            if first < len(chosen):
+                repeats[first].append(location(passage))
+            elif len(chosen) < k:
+                chosen.append((row, passage))
+            else:
+                break
+        return chosen, repeats
+
+    def keywords(self, query: Query, filters: Filters) -> dict[str, tuple[float, bool]]:
+        """Each keyword as it is searched for: how rare it is, and whether the library has it at all."""
+        index, scope = self._indexes.passages, Scope(self.scope(filters).collections)
+        return {
+            stem: (index.rarity("words", stem, scope), any(index.frequency(f, stem, scope) for f in ("words", "title", "topics")))
+            for stem in mended(query, index).values()
+        }
+
+    @property
+    def has_vectors(self) -> bool:
+        return self._indexes.has_vectors()

@@ -1,0 +1,74 @@
+"""Passages that say the same thing in nearly the same words."""
+
+import itertools
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA, Indel
+
+from mathcite.formulas.finding.delimited import delimited
+from mathcite.formulas.finding.prose import blank_out
+from mathcite.formulas.searching.tuples import document_tuples
+
+_FEWEST_WORDS = 8  # with fewer, a passage means what its surroundings make it mean
+_ALIKE = 0.8
+_SLIGHT = frozenset("a an the that we".split())
+
+
+class Wording:
+    def __init__(self, text: str) -> None:
+        self._spans = list(delimited(text))
+        masked = blank_out(text, self._spans, "$").casefold()
+        self.words = [word[:1] if "$" in word else word for word in re.findall(r"[^\W_]+|\$+", masked)]
+        self.words = [word for word in self.words if word not in _SLIGHT]
+        self.formula_count = len(self._spans)
+
+    @cached_property
+    def formulas(self) -> list[tuple[str, ...]]:
+        return [document_tuples(span.source).tokens for span in self._spans]
+
+    def repeats(self, other: "Wording") -> bool:
+        """One word can make another theorem, so only spelling may differ, and a few words at either end."""
+        blocks = [block for block in Indel.opcodes(self.words, other.words).as_matching_blocks() if block.size]
+        for before, after in itertools.pairwise(blocks):
+            ours, theirs = self.words[before.a + before.size : after.a], other.words[before.b + before.size : after.b]
+            first, second = "".join(ours), "".join(theirs)
+            if first != second and not (min(len(first), len(second)) > 5 and _is_slip(first, second)):
+                return False
+        first_block, last = blocks[0], blocks[-1]
+        ends = [
+            (self.words[: first_block.a], other.words[: first_block.b]),
+            (self.words[last.a + last.size :], other.words[last.b + last.size :]),
+        ]
+        return all(map(_is_addition, ends)) and self.formulas == other.formulas
+
+
+def _is_slip(first: str, second: str) -> bool:
+    """One letter apart, though not as "periodic" and "aperiodic" are, nor the many kinds of morphism."""
+    return OSA.distance(first, second) <= 1 and first[0] == second[0] and "morphi" not in first
+
+
+def _is_addition(ends: tuple[list[str], list[str]]) -> bool:
+    return not all(ends) and not {"not", "no", "never", "false", "if", "unless", "except"} & {*ends[0], *ends[1]}
+
+
+class Seen:
+    """The passages that are shown, each under its place in the ranking."""
+
+    def __init__(self) -> None:
+        self._by_count: dict[int, dict[int, Wording]] = defaultdict(dict)
+
+    def first_with(self, text: str, place: int) -> int:
+        """The place of an earlier passage that this one repeats, or else its own."""
+        wording = Wording(text)
+        if len(wording.words) - wording.formula_count < _FEWEST_WORDS:
+            return place
+        earlier = self._by_count[wording.formula_count]
+        words = {number: other.words for number, other in earlier.items()}
+        for *_, number in process.extract(wording.words, words, scorer=Indel.normalized_similarity, score_cutoff=_ALIKE):
+            if wording.repeats(earlier[number]):
+                return number
+        earlier[place] = wording
+        return place
