@@ -1,5 +1,6 @@
 """Every query with judgments that the fusion is fitted to and scored on."""
 
+import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -18,8 +19,7 @@ RETRIEVAL = ("formulas", "answers", "duplicates", "premises", "slogans", "equiva
 COLLECTIONS = ("lebl-basic-analysis", "obsidian-mathwiki", "statproofbook", "planetmath")
 QUESTIONS = {
     "development": DATA / "asking",
-    "ordinary": Path(__file__).parent / "questions" / "ordinary",
-    "hard": Path(__file__).parent / "questions" / "hard",
+    **{name: Path(__file__).parent / "questions" / name for name in ("short", "ordinary", "hard")},
 }
 UNJUDGED = -1  # such a passage is left out, as the measures with a prime have it
 
@@ -37,7 +37,7 @@ class Case(NamedTuple):
 def library(name, work):
     if name in COLLECTIONS:
         return collection_library(name, work)
-    opened = Library(work / "libraries" / name, progress=True)
+    opened = Library(work / "libraries" / name, progress=sys.stderr.isatty())
     opened.add(DATA / "retrieval" / name / "corpus.jsonl.gz")
     return opened
 

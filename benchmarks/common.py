@@ -6,6 +6,7 @@ import json
 import os
 import pickle
 import re
+import sys
 import tarfile
 import tempfile
 import zlib
@@ -58,6 +59,6 @@ def write_weights(path, tables):
 
 
 def collection_library(name, work):
-    library = Library(work / "libraries" / name, progress=True)
+    library = Library(work / "libraries" / name, progress=sys.stderr.isatty())
     library.add(unpacked(name, work))
     return library

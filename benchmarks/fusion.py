@@ -59,7 +59,7 @@ def fit_table(sets, without=()):
         for rows, share, worse in listwise.targets(query.grades, query.documents, query.ideal is None)
     ]
     table = np.zeros((len(fusion.KINDS), len(used)))
-    table[:, used] = listwise.fit(lists, RIDGE, (FLOOR, None))
+    table[:, used] = listwise.fit(lists, RIDGE, [(FLOOR, None)] * int(used.sum()))
     return table
 
 

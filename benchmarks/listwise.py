@@ -1,4 +1,4 @@
-"""Fit non-negative linear weights so that each right passage takes the most of a softmax over those that are worse."""
+"""Fit linear weights so that each right passage takes the most of a softmax over those that are worse."""
 
 import numpy as np
 from scipy.optimize import minimize
@@ -17,13 +17,16 @@ def targets(grades, documents, any_will_do):
 
 
 def fit(lists, ridge, bounds):
-    """Each list is (values with the right rows first, how many those are, blend of the sets of weights, weight)."""
+    """Each list is (values with the right rows first, how many those are, blend of the sets of weights, weight).
+
+    `bounds` has a pair for each column.
+    """
     values = np.concatenate([rows for rows, *_ in lists]).astype(np.float32)
     sizes = np.array([len(rows) for rows, *_ in lists])
     starts = np.cumsum(sizes) - sizes
     is_right = np.concatenate([np.arange(len(rows)) < right for rows, right, *_ in lists])
     blends = np.repeat(np.array([blend for _, _, blend, _ in lists], np.float32), sizes, axis=0)
-    weights = np.array([weight for *_, weight in lists])
+    weights = np.array([weight for *_, weight in lists], float)
     weights /= weights.sum()
 
     def loss(flat):
@@ -38,5 +41,5 @@ def fit(lists, ridge, bounds):
         return ridge * flat @ flat - weights @ np.log(chance + _GIVES_UP), gradient.ravel() + 2 * ridge * flat
 
     count = blends.shape[1] * values.shape[1]
-    found = minimize(loss, np.ones(count), jac=True, method="L-BFGS-B", bounds=[bounds] * count)
+    found = minimize(loss, np.ones(count), jac=True, method="L-BFGS-B", bounds=bounds * blends.shape[1])
     return found.x.reshape(blends.shape[1], -1)

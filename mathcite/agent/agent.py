@@ -15,7 +15,7 @@ from mathcite.agent.model import load_model, suggest_search
 from mathcite.agent.understanding import Question, understand
 from mathcite.agent.weighing import clues
 from mathcite.agent.weighing.clues import Keywords
-from mathcite.agent.weighing.evidence import Evidence, weigh, with_text_entailment
+from mathcite.agent.weighing.evidence import Evidence, weigh, weights, with_text_entailment
 from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.library import Library
 from mathcite.retrievers.searching import Filters, listed
@@ -117,7 +117,8 @@ class Agent:
         question = state["question"]
         findings = work_on(question)
         hits = [] if findings.solution else state["hits"]
-        evidence = weigh(clues.read(question, hits, state["keywords"], self.library.searcher.has_vectors))
+        has_vectors = self.library.searcher.has_vectors
+        evidence = weigh(clues.read(question, hits, state["keywords"], has_vectors), weights(has_vectors))
         if self._nli:
             evidence = with_text_entailment(question, evidence, self._nli)
         applied = (

@@ -21,7 +21,7 @@ from mathcite.tools.refuter import Refutation, refutations
 from mathcite.tools.verdict import Relation
 
 _MOST_SOURCES = 3
-_NEARLY_AS_GOOD = 3.0
+_WORTH_A_LOOK = 0.07  # beside a passage that answers, one this likely to is quoted too
 _STATEMENT, _PROOF, _ASIDE = 750, 1400, 380  # characters to quote
 
 
@@ -93,10 +93,10 @@ def _choose(
     question: Question, evidence: Sequence[Evidence], library: Library, keywords: Collection[str]
 ) -> list[Citation]:
     """The statement first, then its proof if one was asked for, then what else answers nearly as well."""
-    relevant = [item for item in evidence if item.answers]
-    # If the best match doesn't answer, a lesser one that scrapes past the threshold is a coincidence.
-    if not any(item.answers for item in evidence[:2]):
+    # If the best matches don't answer, a lesser one that scrapes past the threshold is a coincidence.
+    if not any(item.answers for item in evidence[:_MOST_SOURCES]):
         return []
+    relevant = [item for item in evidence if item.probability >= _WORTH_A_LOOK]
     best, wants_proof = relevant[0], question.intent == Intent.WHY
     statement, proof = _statement_and_proof(best.hit, evidence, library, wants_proof)
     # Of several passages that state the claim, "why" wants the one that has a proof.
@@ -113,7 +113,6 @@ def _choose(
         repeats = any(item.hit.passage_id == hit.passage_id or item.hit.text == hit.text for hit, _ in chosen)
         if (
             len(chosen) < _MOST_SOURCES
-            and item.rank > best.rank - _NEARLY_AS_GOOD
             and not repeats
             and item.hit.kind != Kind.QUESTION
         ):

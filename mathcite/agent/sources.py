@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from mathcite.formulas.finding.delimited import delimited
-from mathcite.retrievers.hits import Hit
+from mathcite.retrievers.hits import Hit, Location
 from mathcite.retrievers.searching import STARTER
 
 SOURCES_HEADING = "**Sources**"
@@ -35,13 +35,13 @@ def label(hit: Hit) -> str:
     return f"{title}: {heading}" if heading and heading != title else title
 
 
-def place(hit: Hit) -> str:
-    path = Path(hit.location.path)
-    if hit.collection == STARTER and path.parent.name == STARTER:
+def place(location: Location, collection: str = "") -> str:
+    path = Path(location.path)
+    if collection == STARTER and path.parent.name == STARTER:
         path = Path(STARTER, path.name)
     elif path.is_relative_to(Path.cwd()):
         path = path.relative_to(Path.cwd())
-    return f"{path}:{hit.location.line}" if hit.location.line else str(path)
+    return f"{path}:{location.line}" if location.line else str(path)
 
 
 def web_address(hit: Hit) -> str | None:
@@ -49,5 +49,5 @@ def web_address(hit: Hit) -> str | None:
 
 
 def source_line(number: int, hit: Hit) -> str:
-    parts = [as_text(label(hit)), f"`{place(hit).replace('`', chr(39))}`", web_address(hit)]
+    parts = [as_text(label(hit)), f"`{place(hit.location, hit.collection).replace('`', chr(39))}`", web_address(hit)]
     return f"- [{number}] " + ", ".join(filter(None, parts)) + (f" ({as_text(hit.credit)})" if hit.credit else "")

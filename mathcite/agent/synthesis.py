@@ -15,6 +15,8 @@ from mathcite.tools.solver.operations import SECONDS
 from mathcite.tools.solver.task import math
 from mathcite.tools.verdict import Relation, Verdict
 
+_SURE_ENOUGH = 0.4
+
 
 def _holds(question: Question, verdict: Verdict) -> bool | None:
     if verdict.relation == Relation.UNKNOWN:
@@ -181,6 +183,8 @@ def _caveat(question: Question, findings: Findings, citations: Sequence[Citation
         return "No passage states exactly this formula, and it could not be checked. The closest is this:"
     if not is_stated and re.match(r"\W*(is|are|does|do|can|must)\b", question.query.text, re.I):
         return "This could not be checked. What the library says nearest to it is this:"
+    if not is_stated and max(citation.hit.relevance or 0 for citation in citations) < _SURE_ENOUGH:
+        return "The library may not answer this. The closest that it has is this:"
     return ""
 
 

@@ -23,11 +23,12 @@ from mathcite.sources.documents import Kind
 
 MAX_HITS = 1000
 STARTER = "starter"
-_STARTER_DISCOUNT = 0.2  # the user's own material outranks the starter notes
+# The user's own material outranks the starter notes, and a note's text outranks its list of properties.
+_STARTER_DISCOUNT, _METADATA_DISCOUNT = 0.2, 0.5
 _MAX_CANDIDATES = 4000
 _MAX_EXPLAINED = 100
 _REPEATED = 0.03
-_SHARES = (*fusion.NAMES, "starter", "repeated", "reranker")
+_SHARES = (*fusion.NAMES, "starter", "metadata", "repeated", "reranker")
 
 
 class Filters(TypedDict, total=False):
@@ -123,7 +124,8 @@ class Searcher:
         fused = pool.values * fusion.weights(query, bool(pool.cosines))
         scores = fused.sum(axis=1)
         starter = np.abs(scores) * [-_STARTER_DISCOUNT * (place.collection == STARTER) for place in pool.places]
-        order = np.argsort(-scores - starter, kind="stable").tolist()
+        metadata = np.abs(scores) * [-_METADATA_DISCOUNT * (place.kind == Kind.METADATA) for place in pool.places]
+        order = np.argsort(-scores - starter - metadata, kind="stable").tolist()
         repeated, reranked = np.zeros((2, len(order)))
         if query.is_formula:  # a near miss that fifty passages have must not push out every other
             counts: Counter[str] = Counter()
@@ -136,7 +138,7 @@ class Searcher:
             read = dict(self._stored(pool, best))
             texts = [embedded_text(passage.title, passage.heading, passage.text) for passage in read.values()]
             reranked[list(read)] = self._reranker.shares(query.as_document, texts)
-        return np.column_stack([fused, starter, repeated, reranked])
+        return np.column_stack([fused, starter, metadata, repeated, reranked])
 
     def _stored(self, pool: Pool, rows: list[int]) -> Iterator[tuple[int, Stored]]:
         """Loaded a few at a time, since most candidates are never shown."""

@@ -11,21 +11,38 @@ from mathcite.errors import MathciteError
 from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.ranking.ranker import SIGNALS
 from mathcite.retrievers.searching import MAX_HITS
+from mathcite.sources.documents import Kind
 
 
 class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a misspelt filter would otherwise be ignored in silence
     collections: list[str] | None = None
+    kinds: list[Kind] | None = None
+    tags: list[str] | None = None
 
 
 class AskRequest(_Body):
     question: str
 
 
-class SearchRequest(_Body):
-    query: str
+class _Search(_Body):
     k: int = Field(10, ge=1, le=MAX_HITS)
+    documents: bool = False
+    collapse: bool = True
+
+
+class SearchRequest(_Search):
+    query: str
     using: list[str] = list(SIGNALS)
+
+
+class FormulaRequest(_Search):
+    latex: str
+    context: str = ""
+
+
+class SimilarRequest(_Search):
+    passage_id: str
 
 
 class Hits(BaseModel):
@@ -54,11 +71,19 @@ def create_api(agent: Agent) -> FastAPI:
 
     @app.post("/v1/ask")
     def ask(request: AskRequest) -> Answer:
-        return agent.ask(request.question, collections=request.collections)
+        return agent.ask(**request.model_dump())
 
     @app.post("/v1/search")
     def search(request: SearchRequest) -> Hits:
-        return Hits(hits=agent.library.search(request.query, request.k, request.using, collections=request.collections))
+        return Hits(hits=agent.library.search(**request.model_dump()))
+
+    @app.post("/v1/formulas/search")
+    def search_formulas(request: FormulaRequest) -> Hits:
+        return Hits(hits=agent.library.search_formulas(**request.model_dump()))
+
+    @app.post("/v1/similar")
+    def similar(request: SimilarRequest) -> Hits:
+        return Hits(hits=agent.library.similar(**request.model_dump()))
 
     @app.get("/health")
     async def health() -> dict[str, str]:

@@ -46,7 +46,7 @@ def _source(number: int, hit: Hit) -> str:
     )
     credit = f" · {html.escape(hit.credit)}" if hit.credit else ""
     title = _marked(as_text(label(hit)))
-    where = f"<p><code>{html.escape(place(hit))}</code>{link}{credit}</p>"
+    where = f"<p><code>{html.escape(place(hit.location, hit.collection))}</code>{link}{credit}</p>"
     return f"<details><summary>[{number}] {title}</summary>\n\n{_marked(as_text(hit.text))}\n\n{where}</details>"
 
 

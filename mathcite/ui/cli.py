@@ -26,6 +26,8 @@ def _parser() -> argparse.ArgumentParser:
             sub.add_argument(
                 "-c", "--collection", action="append", metavar="NAME", help="look only here; may be repeated"
             )
+            sub.add_argument("--kind", action="append", help="only definition, theorem, proof, example, answer, …")
+            sub.add_argument("--tag", action="append", help="only passages with this tag; may be repeated")
         return sub
 
     add = verb("add", "read files, folders or archives into the library")
@@ -40,9 +42,14 @@ def _parser() -> argparse.ArgumentParser:
     verb("list", "show the collections, or the files of one").add_argument("collection", nargs="?")
 
     search = verb("search", "find passages", limited=True)
-    search.add_argument("query", nargs="+")
+    search.add_argument("query", nargs="*")
     search.add_argument("-k", type=int, default=10, help="how many (default: 10)")
-    search.add_argument("--formula", action="store_true", help="the query is one formula")
+    search.add_argument("--formula", action="store_true", help="the query is one formula, in which ?a is a wildcard")
+    search.add_argument("--context", default="", metavar="WORDS", help="words about the formula; implies --formula")
+    search.add_argument("--like", metavar="ID", help="find more like the hit with this id, in place of a query")
+    search.add_argument("--documents", action="store_true", help="one hit for each document")
+    search.add_argument("--duplicates", action="store_true", help="also show passages that repeat a better hit")
+    search.add_argument("--explain", action="store_true", help="show what each signal adds to each score")
 
     ask = verb("ask", "answer a question", limited=True)
     ask.add_argument("question", nargs="+", help="put it in single quotes, or the shell will take its dollars")
@@ -62,8 +69,16 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--port", help="default: 7860")
 
     evaluate = verb("eval", "score search on a folder with corpus.jsonl, queries.jsonl and qrels.tsv")
-    evaluate.add_argument("folder", metavar="DIR")
+    evaluate.add_argument("folder", nargs="?", default=".", metavar="DIR")
     evaluate.add_argument("--corpus", metavar="FILE", help="if it is not in the folder")
+    evaluate.add_argument("--topics", metavar="FILE", help="JSON Lines, or ARQMath's or NTCIR's XML")
+    evaluate.add_argument("--qrels", metavar="FILE", help="the judgments")
+    evaluate.add_argument("--run", metavar="FILE", help="write the results here, as a TREC run")
+    evaluate.add_argument("-k", type=int, default=1000, help="how many results for each query (default: 1000)")
+    evaluate.add_argument("--relevant", type=int, metavar="GRADE", help="the lowest that counts (default: 2, or 1)")
+    evaluate.add_argument("--context", action="store_true", help="search for a formula with its question's title")
+    for sub in (search, ask, evaluate):
+        sub.add_argument("--reranker", metavar="MODEL", help="a cross-encoder, to read the best few hits")
     for sub in (search, evaluate):
         sub.add_argument(
             "--using",

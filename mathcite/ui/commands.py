@@ -16,6 +16,7 @@ from mathcite.settings import Settings
 if TYPE_CHECKING:
     from mathcite.retrievers.hits import Report
     from mathcite.retrievers.library import Library
+    from mathcite.retrievers.searching import Filters, SearchOptions
 
 _SHOWN_PROBLEMS = 20
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -24,7 +25,12 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 def _open(options: Namespace, folder: str | None = None) -> "Library":
     from mathcite.retrievers.library import Library
 
-    return Library(options.library or folder, embedder=getattr(options, "embedder", None), progress=True)
+    embedder, reranker = (getattr(options, name, None) for name in ("embedder", "reranker"))
+    return Library(options.library or folder, embedder=embedder, reranker=reranker, progress=True)
+
+
+def _filters(options: Namespace) -> "Filters":
+    return {"collections": options.collection, "kinds": options.kind, "tags": options.tag}
 
 
 def _show(options: Namespace, data: object, text: str) -> None:
@@ -58,7 +64,8 @@ def _account(report: "Report") -> str:
 
 
 def add(options: Namespace) -> int:
-    from mathcite.retrievers.library import STARTER, STARTER_NOTES
+    from mathcite.retrievers.library import STARTER_NOTES
+    from mathcite.retrievers.searching import STARTER
 
     if not (options.paths or options.starter or options.embedder):
         raise MathciteError("name a file, folder or archive to add")
@@ -102,15 +109,20 @@ def list_holdings(options: Namespace) -> int:
 
 
 def search(options: Namespace) -> int:
-    from mathcite.agent.sources import label, place
+    from mathcite.ui.listing import hit_entry
 
     query = " ".join(options.query)
+    if bool(options.query) == bool(options.like):
+        raise MathciteError("give either a query or --like with a hit's id")
+    how: SearchOptions = {**_filters(options), "documents": options.documents, "collapse": not options.duplicates}
     with _open(options) as library:
-        if options.formula:
-            hits = library.search_formulas(query, options.k, collections=options.collection)
+        if options.like:
+            hits = library.similar(options.like, options.k, **how)
+        elif options.formula or options.context:
+            hits = library.search_formulas(query, options.k, options.context, **how)
         else:
-            hits = library.search(query, options.k, options.using, collections=options.collection)
-    entries = [f"{rank}. {label(hit)} ({place(hit)})\n   {hit.snippet}" for rank, hit in enumerate(hits, 1)]
+            hits = library.search(query, options.k, options.using, **how)
+    entries = [hit_entry(rank, hit, options.explain) for rank, hit in enumerate(hits, 1)]
     _show(options, {"hits": hits}, "\n\n".join(entries) or "Nothing was found.")
     return 0
 
@@ -124,7 +136,7 @@ def ask(options: Namespace) -> int:
 
     with _open(options) as library:
         agent = Agent(library, options.model or Settings().model, nli=options.nli or Settings().nli)
-        answer = agent.ask(question, collections=options.collection)
+        answer = agent.ask(question, **_filters(options))
     steps = [f"{step.task}: {step.detail}" for step in answer.trace]
     _show(options, answer, "\n".join([answer.text, *(["", *steps] if options.trace else [])]))
     return 0
@@ -151,13 +163,22 @@ def serve(options: Namespace) -> int:
 
 
 def evaluate(options: Namespace) -> int:
-    from mathcite.retrievers import evaluation
+    from mathcite.retrievers.evaluation import measures
+    from mathcite.retrievers.evaluation.judged import read_set
+    from mathcite.ui.listing import measures_table
 
-    judged = evaluation.read_set(Path(options.folder), Path(options.corpus) if options.corpus else None)
+    files = (Path(name) if name else None for name in (options.corpus, options.topics, options.qrels))
+    judged = read_set(Path(options.folder), *files)
+    if options.run:
+        Path(options.run).touch()  # a path that can't be written must fail before the long part
     with TemporaryDirectory() as scratch, _open(options, scratch) as library:
-        result = evaluation.evaluate(library, judged, options.using)
-    lines = [f"queries  {result.queries}", *(f"{name:8} {value:.3f}" for name, value in result.measures.items())]
-    _show(options, result, "\n".join(lines))
+        result = measures.evaluate(
+            library, judged, options.using, k=options.k, with_context=options.context, relevant=options.relevant, progress=True
+        )
+    if options.run:
+        Path(options.run).write_text("".join(measures.trec_lines(result.run)), encoding="utf-8")
+    data = {"queries": result.queries, "measures": result.measures, "without": result.without}
+    _show(options, data, measures_table(result))
     return 0
 
 

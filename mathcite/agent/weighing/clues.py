@@ -15,6 +15,7 @@ from mathcite.tools.entailment import Strength, Support, support
 Keywords = Mapping[str, tuple[float, bool]]  # for each stem: its rarity, and whether the library has it
 
 _READ_CLOSELY = 14
+_UNRELATED = 0.15  # the cosine of the passages that a very small library lacks
 _ENTAILED = 4.0  # what it adds to a search's score, in choosing the passages to read closely
 _ENOUGH_WORDS = 5  # with fewer, a question's words say less of what it is about than its formulas do
 _SIGNALS = ("words", "title", "phrases", "symbols", "notation", "paths", "subformulas", "operators", "whole", "opening", "length")
@@ -23,6 +24,9 @@ _KINDS = {
     "asks": (Kind.EXERCISE, Kind.QUESTION), "remarks": (Kind.REMARK,),
 }  # fmt: skip
 _ASKING = frozenset(stems("prove proof state statement define definition meaning"))
+_RESULTS = frozenset(stems("theorem lemma inequality conjecture formula identity paradox test rule law principle"))
+_EMPHASISED = re.compile(r"(?<![\w*^{])(\*{1,2})([^\s*][^*]{0,80})\1")
+_HYPOTHESIS = re.compile(r"\b(?:Let|Suppose|If|Given|For (?:all|any|every))\b[^.$]{0,80}\$")
 _CAPITALISED = re.compile(
     r"(?<=[^.?!:\s]\s)[A-Z][a-zà-ÿ]{2,}|[A-Z][a-zà-ÿ]{2,}(?=-[A-Z]|['’]s)|(?<=-)[A-Z][a-zà-ÿ]{2,}"
 )
@@ -54,16 +58,17 @@ def read(question: Question, hits: Sequence[Hit], keywords: Keywords, has_vector
     supported = sorted(supported, key=lambda pair: -pair[0].score - _ENTAILED * bool(pair[1]))[:_READ_CLOSELY]
     close = closeness(question.query, [hit for hit, _ in supported]) if has_vectors and supported else []
     names, best = _names(question, keywords), max((hit.score for hit in hits), default=0.0)
+    usual = (sum(other.cosine for other in close) + _UNRELATED * (_READ_CLOSELY - len(close))) / _READ_CLOSELY
     readings = []
     for place, (hit, found) in enumerate(supported):
         clues = {name: getattr(hit.signals, name) for name in _SIGNALS}
         clues |= {name: float(hit.kind in kinds) for name, kinds in _KINDS.items()}
         clues |= _by_words(question, hit, keywords, names, bool(found)) | _by_formula(question, hit, found)
         clues["search"] = (hit.score - best) / 5
-        clues["defines what is asked"] = float(question.intent == Intent.DEFINE and hit.kind == Kind.DEFINITION)
+        clues |= _by_form(question, hit, keywords)
         if close:
             clues |= close[place]._asdict()
-            clues["stands out"] = close[place].cosine - sum(other.cosine for other in close) / len(close)
+            clues["stands out"] = close[place].cosine - usual
         readings.append(Reading(hit, found, clues))
     return readings
 
@@ -88,6 +93,27 @@ def _by_formula(question: Question, hit: Hit, found: Support | None) -> dict[str
     }
 
 
+def _by_form(question: Question, hit: Hit, keywords: Keywords) -> dict[str, float]:
+    """A term is set in emphasis where it is defined, and a statement opens with its hypotheses."""
+    names_a_result = bool(_RESULTS & keywords.keys())
+    is_a_term = _brevity(question) > 0 and not question.query.formulas and question.intent != Intent.WHY
+    wants_a_definition = (question.intent == Intent.DEFINE or is_a_term) and not names_a_result
+    stressed = [set(words_of(found[2])) for found in _EMPHASISED.finditer(hit.text)]
+    return {
+        "defines what is asked": float(wants_a_definition and hit.kind == Kind.DEFINITION),
+        "states what is asked": float(names_a_result and hit.kind == Kind.THEOREM),
+        "stresses the term": wants_a_definition * _likest(stressed, set(keywords)),
+        "stresses a keyword": float(any(words and words <= keywords.keys() for words in stressed)),
+        "has hypotheses": float(_HYPOTHESIS.search(hit.text) is not None),
+    }
+
+
+def _likest(phrases: Sequence[set[str]], wanted: set[str]) -> float:
+    wanted = wanted - _RESULTS or wanted
+    overlaps = (len(phrase & wanted) / len(phrase - _RESULTS | wanted) for phrase in phrases if phrase & wanted)
+    return max(overlaps, default=0.0) ** 2
+
+
 def _by_words(question: Question, hit: Hit, keywords: Keywords, names: set[str], entails: bool) -> dict[str, float]:
     wanted, kind = keywords.keys(), set(stems(hit.kind))
     labels = [set(words_of(label)) for label in (hit.title, hit.location.nearest_heading, *hit.tags)]
@@ -100,12 +126,12 @@ def _by_words(question: Question, hit: Hit, keywords: Keywords, names: set[str],
 
     missing = set() if entails else names - own
     is_only_words = not question.query.formulas
-    titled = max((len(label & wanted) / len(label | wanted) for label in labels if label), default=0.0)
     return {
         "covers": share(own),
         "covers in one sentence": max(map(share, said), default=0.0),
         "has every keyword": float(len(wanted) > 1 and any(wanted <= words for words in [*said, *(label | kind for label in labels)])),
-        "is titled so": titled**2 * is_only_words,
+        "is titled so": _likest(labels, set(wanted)) * is_only_words,
+        "is headed so": _likest(labels[1:2], set(wanted)) * is_only_words,
         "lacks one of few words": (1 - share(own)) * min(1.0, 2 * _brevity(question)) * is_only_words,
         "lacks the names": float(bool(missing) and missing == names),
         "lacks an unheard-of name": float(any(not keywords[name][1] for name in missing)),

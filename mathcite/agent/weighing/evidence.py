@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 
+import numpy as np
+
 from mathcite.agent.understanding import Intent, Question
 from mathcite.agent.weighing.clues import Reading
 from mathcite.retrievers.hits import Hit
@@ -14,8 +16,10 @@ from mathcite.retrievers.searching import STARTER
 from mathcite.tools.entailment import Support
 from mathcite.tools.text_entailment import TextEntailment, as_statement
 
+Weights = Mapping[str, Sequence[float]]  # for each clue: its weight in the rank, and in the log-odds
+
 WEIGHTS_FILE = files("mathcite.agent.weighing") / "weights.json"
-LIKELY_ENOUGH = 0.3
+LIKELY_ENOUGH = 0.2  # of the best passage, or the question is declined
 _READ_FOR_ENTAILMENT, _ENTAILED_IN_WORDS = 8, 1.5
 _STARTER_HANDICAP = 2.0
 
@@ -25,7 +29,11 @@ class Evidence:
     hit: Hit
     support: Support | None
     rank: float
-    probability: float  # that the passage answers the question
+
+    @property
+    def probability(self) -> float:
+        """That the passage answers the question."""
+        return self.hit.relevance or 0.0
 
     @property
     def states_it(self) -> bool:
@@ -37,23 +45,28 @@ class Evidence:
 
 
 @cache
-def weights() -> Mapping[str, Mapping[str, Sequence[float]]]:
-    """With vectors and without: for each clue, its weight in the rank and in the log-odds."""
-    table: dict[str, dict[str, list[float]]] = json.loads(WEIGHTS_FILE.read_text())
+def weights(has_vectors: bool) -> Weights:
+    table: Weights = json.loads(WEIGHTS_FILE.read_text())["with vectors" if has_vectors else "without vectors"]
     return table
 
 
-def weigh(readings: Sequence[Reading]) -> list[Evidence]:
+def ranks(readings: Sequence[Reading], table: Weights) -> list[tuple[float, dict[str, float]]]:
+    """Each passage's rank, and its clues with one more: how much of the best that there is it has to itself."""
+    found = [sum(table[name][0] * value for name, value in reading.clues.items()) for reading in readings]
+    total = float(np.logaddexp.reduce(found)) if found else 0.0
+    return [
+        (rank, {**reading.clues, "share": (rank - total) / 3, "constant": 1.0})
+        for rank, reading in zip(found, readings, strict=True)
+    ]
+
+
+def weigh(readings: Sequence[Reading], table: Weights) -> list[Evidence]:
     """Best first."""
     weighed, own = [], []
-    for hit, found, clues in readings:
-        table = weights()["with vectors" if "cosine" in clues else "without vectors"]
-        rank, odds = (
-            table["constant"][n] + sum(table[name][n] * value for name, value in clues.items()) for n in (0, 1)
-        )
-        probability = (1 + math.tanh(odds / 2)) / 2
+    for (hit, found, _), (rank, clues) in zip(readings, ranks(readings, table), strict=True):
+        probability = (1 + math.tanh(sum(table[name][1] * value for name, value in clues.items()) / 2)) / 2
         is_starter = hit.collection == STARTER
-        weighed.append(Evidence(replace(hit, relevance=probability), found, rank - _STARTER_HANDICAP * is_starter, probability))
+        weighed.append(Evidence(replace(hit, relevance=probability), found, rank - _STARTER_HANDICAP * is_starter))
         if not is_starter and weighed[-1].answers and (clues["has every keyword"] or (found and not clues["proves"])):
             own.append(rank)
     # Starter notes come after the best of the user's own that surely bear on the question.

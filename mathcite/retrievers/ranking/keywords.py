@@ -32,7 +32,7 @@ def _nearest_spelling(stem: str, index: TupleIndex) -> str:
     known = {term: count for field in ("title", "words") for term, count in index.starting_with(field, stem[0])}
     near = [term for term, _, _ in process.extract(stem, list(known), scorer=OSA.distance, score_cutoff=1, limit=None)]
     # Short words that differ by one letter are different words: a sheaf is no shear.
-    near = [term for term in near if len(stem) > 5 or len(term) > len(stem) or sorted(term) == sorted(stem)]
+    near = [term for term in near if len(stem) > 5 or len(term) > len(stem) or term == stem[:-1] or sorted(term) == sorted(stem)]
     # A slip in a word's ending stops it from being stemmed.
     near = near or [stem[:cut] for cut in range(len(stem) - 2, max(6, len(stem) - 6), -1) if stem[:cut] in known]
     return max(near, key=known.__getitem__, default=stem)

@@ -21,7 +21,8 @@ from mathcite.sources.passages import MAX_CHARACTERS
 SIGNALS = ("words", "tuples", "vectors")
 _DEPTH = 100
 _FINDS_ENOUGH = 0.8  # a `words` signal that a passage reaches by having nearly every keyword
-_PLACES = f"""SELECT id, document, collection, length(text), id = (SELECT min(id) FROM passages WHERE document = p.document)
+_PLACES = f"""SELECT id, document, collection, kind, length(text),
+    id = (SELECT min(id) FROM passages WHERE document = p.document)
     FROM passages p WHERE id {AMONG} ORDER BY id"""
 
 
@@ -29,6 +30,7 @@ class Place(NamedTuple):
     id: int
     document: int
     collection: str
+    kind: str
     length: int
     is_opening: bool
 

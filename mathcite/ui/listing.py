@@ -1,0 +1,43 @@
+"""Hits and measures as the terminal shows them."""
+
+from typing import TYPE_CHECKING
+
+from mathcite.agent.sources import label, place
+from mathcite.retrievers.hits import Hit, Likeness, Match
+
+if TYPE_CHECKING:
+    from mathcite.retrievers.evaluation.measures import Evaluation
+
+_SHOWN_DUPLICATES = 3
+
+
+def _in_words(match: Match) -> str:
+    pairs = [f"?{name} = ${value}$" for name, value in match.wildcards.items()]
+    pairs += [f"${ours}$ as ${theirs}$" for ours, theirs in match.renaming.items()]
+    opening = f"Equal to your formula: ${match.part}$" if match.likeness == Likeness.EQUAL else "Your formula"
+    conditions = " and ".join(f"${condition}$" for condition in match.conditions)
+    return opening + f", with {', '.join(pairs)}" * bool(pairs) + f", provided that {conditions}" * bool(conditions) + "."
+
+
+def hit_entry(rank: int, hit: Hit, explain: bool) -> str:
+    lines = [f"{rank}. {label(hit)} ({place(hit.location, hit.collection)}, id {hit.passage_id})", hit.marked]
+    if hit.match and hit.match.likeness != Likeness.SIMILAR and (hit.match.wildcards or hit.match.likeness != Likeness.SAME):
+        lines.append(_in_words(hit.match))
+    if hit.duplicates:
+        more = len(hit.duplicates) - _SHOWN_DUPLICATES
+        places = ", ".join(map(place, hit.duplicates[:_SHOWN_DUPLICATES]))
+        lines.append(f"Also in {places}{f' and {more} more' if more > 0 else ''}.")
+    if explain:
+        shares = sorted(hit.shares.items(), key=lambda item: -abs(item[1]))
+        lines.append(f"Score {hit.score:.2f} = " + ", ".join(f"{name} {share:+.2f}" for name, share in shares))
+    return "\n   ".join(lines)
+
+
+def measures_table(result: "Evaluation") -> str:
+    """The measures, and how they change without each signal."""
+    lines = [f"queries  {result.queries}", *(f"{name:8} {value:.3f}" for name, value in result.measures.items())]
+    lines += ["", f"{'without':15}" + "".join(f"{name:>10}" for name in result.measures)]
+    for signal, measures in result.without.items():
+        changes = (value - result.measures[name] for name, value in measures.items())
+        lines.append(f"{signal:15}" + "".join(f"{change:+z10.3f}" for change in changes))
+    return "\n".join(lines)
