@@ -26,7 +26,7 @@ from mathcite.retrievers.ranking.ranker import SIGNALS
 FOLDS, RANK_RIDGE, ODDS_RIDGE = 5, 3e-4, 1e-4
 SMALL_LIBRARIES = 24
 ALSO_ANSWERS = {tuple(row.values()) for row in read_rows(Path(__file__).parent / "questions" / "also-answers.jsonl")}
-_AGAINST = ("lacks", "unheard-of", "entails in passing", "asks")
+_AGAINST = ("lacks", "entails in passing", "asks")
 _EITHER_WAY = ("proves", "remarks", "constant")
 
 
@@ -75,7 +75,9 @@ def answers(hit, row):
 
 def bounds(names):
     """Each clue's sign is known beforehand, which keeps the fit from learning accidents of these questions."""
-    return [(None, 0) if name.startswith(_AGAINST) else (None, None) if name in _EITHER_WAY else (0, None) for name in names]
+    return [
+        (None, 0) if name.startswith(_AGAINST) else (None, None) if name in _EITHER_WAY else (0, None) for name in names
+    ]
 
 
 def fit(asked):
@@ -101,7 +103,9 @@ def fit(asked):
         return (np.logaddexp(0, odds) - labels * odds).mean() + ridge @ weights**2, slope + 2 * ridge * weights
 
     odds = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds(names)).x.tolist()
-    return {name: [round(ranking.get(name, 0.0), 2), round(weight, 2)] for name, weight in zip(names, odds, strict=True)}
+    return {
+        name: [round(ranking.get(name, 0.0), 2), round(weight, 2)] for name, weight in zip(names, odds, strict=True)
+    }
 
 
 def answer(one, table):

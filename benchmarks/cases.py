@@ -1,5 +1,6 @@
 """Every query with judgments that the fusion is fitted to and scored on."""
 
+import random
 import sys
 from collections.abc import Callable
 from functools import cache
@@ -46,9 +47,11 @@ def judged_set(name):
     return read_set(DATA / "retrieval" / name, DATA / "retrieval" / name.removesuffix("-thin") / "corpus.jsonl.gz")
 
 
-def retrieval(name, work, with_context=False):
+def retrieval(name, work, with_context=False, renamed=False):
     judged, is_pooled = judged_set(name), name.startswith("formulas")
     for number, topic in judged.topics.items():
+        if renamed:
+            topic = topic._replace(text=variants.renamed(topic.text, random.Random(number)))
         grades = judged.judgments[number] | {number: UNJUDGED}
         yield Case(
             number,
@@ -98,6 +101,7 @@ SETS = {
     **{name: (1.0, name, lambda work, name=name: retrieval(name, work)) for name in RETRIEVAL},
     "formulas-thin": (0.5, "formulas", lambda work: retrieval("formulas-thin", work)),
     "formulas in context": (0.5, "formulas", lambda work: retrieval("formulas", work, with_context=True)),
+    "equivalents renamed": (0.5, "equivalents", lambda work: retrieval("equivalents", work, renamed=True)),
     "questions": (1.0, "questions", questions),
     "questions as formulas": (0.5, "questions", lambda work: questions(work, as_formulas=True)),
     "as written": (0.25, "variants", lambda work: known_formulas(variants.spaced, work)),

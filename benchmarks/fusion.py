@@ -53,7 +53,12 @@ def ndcg(query, scores):
 def fit_table(sets, without=()):
     used = np.array([name not in without for name in fusion.NAMES])
     lists = [
-        (query.values[np.concatenate([rows, worse])][:, used], len(rows), query.blend, share * SETS[name][0] / len(queries))
+        (
+            query.values[np.concatenate([rows, worse])][:, used],
+            len(rows),
+            query.blend,
+            share * SETS[name][0] / len(queries),
+        )
         for name, queries in sets.items()
         for query in queries
         for rows, share, worse in listwise.targets(query.grades, query.documents, query.ideal is None)
@@ -100,7 +105,9 @@ def left_out(sets, learn):
     found = {}
     for family in dict.fromkeys(family for _, family, _ in SETS.values()):
         score = learn({name: queries for name, queries in sets.items() if SETS[name][1] != family})
-        found |= {name: [ndcg(q, score(q)) for q in queries] for name, queries in sets.items() if SETS[name][1] == family}
+        found |= {
+            name: [ndcg(q, score(q)) for q in queries] for name, queries in sets.items() if SETS[name][1] == family
+        }
     return found
 
 

@@ -9,7 +9,9 @@ from mathcite.formulas.reading.tokens import join, tokenize
 from mathcite.formulas.searching.spelling import spell
 
 FEWEST_SYMBOLS = 8  # renamed, a shorter one such as f(x) = y is any of hundreds
-_WORDS = re.compile(r"\\(?:text\w*|[mh]box|mathrm|operatorname\*?|begin|end|mathbb)\s*(?:\{[^{}]*\}|\w)(?:\{[lcr|]+\})?")
+_WORDS = re.compile(
+    r"\\(?:text\w*|[mh]box|mathrm|operatorname\*?|begin|end|mathbb)\s*(?:\{[^{}]*\}|\w)(?:\{[lcr|]+\})?"
+)
 _PARTS = re.compile(r"(?<=[_^}]\{)[^{}]+(?=\})|(?<=frac\{)[^{}]+|(?<=sqrt\{)[^{}]+|(?<=\()[^(){}\\]+(?=\))")
 
 

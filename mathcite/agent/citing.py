@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mathcite.agent.analysis import Findings
 from mathcite.agent.understanding import Intent, Question
-from mathcite.agent.weighing.evidence import Evidence
+from mathcite.agent.weighing.evidence import Evidence, chance
 from mathcite.formulas.finding.delimited import delimited
 from mathcite.formulas.finding.prose import sentences, shorten
 from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.library import Library
 from mathcite.retrievers.searching import Filters
+from mathcite.retrievers.showing.snippets import marked
 from mathcite.retrievers.words import words_of
 from mathcite.sources.documents import Kind
 from mathcite.sources.passages import lead_in
@@ -21,6 +22,7 @@ from mathcite.tools.refuter import Refutation, refutations
 from mathcite.tools.verdict import Relation
 
 _MOST_SOURCES = 3
+_LIKELY_ENOUGH = 1 / 3  # that one of the best passages answers, or the question is declined
 _WORTH_A_LOOK = 0.07  # beside a passage that answers, one this likely to is quoted too
 _STATEMENT, _PROOF, _ASIDE = 750, 1400, 380  # characters to quote
 
@@ -93,15 +95,15 @@ def _choose(
     question: Question, evidence: Sequence[Evidence], library: Library, keywords: Collection[str]
 ) -> list[Citation]:
     """The statement first, then its proof if one was asked for, then what else answers nearly as well."""
-    # If the best matches don't answer, a lesser one that scrapes past the threshold is a coincidence.
-    if not any(item.answers for item in evidence[:_MOST_SOURCES]):
-        return []
     relevant = [item for item in evidence if item.probability >= _WORTH_A_LOOK]
+    if chance(item.hit for item in relevant[:_MOST_SOURCES]) < _LIKELY_ENOUGH:
+        return []
     best, wants_proof = relevant[0], question.intent == Intent.WHY
     statement, proof = _statement_and_proof(best.hit, evidence, library, wants_proof)
     # Of several passages that state the claim, "why" wants the one that has a proof.
     for item in relevant[1:] if wants_proof and not proof else ():
         is_alike = item.states_it if best.states_it else _is_about(item.hit, keywords) and _is_about(best.hit, keywords)
+        is_alike = is_alike and item.probability >= 0.95 * best.probability
         if is_alike and (pair := _statement_and_proof(item.hit, evidence, library, wants_proof))[1]:
             statement, proof = pair
             break
@@ -111,11 +113,7 @@ def _choose(
         chosen.append((proof, _PROOF if wants_proof else _STATEMENT))
     for item in relevant:
         repeats = any(item.hit.passage_id == hit.passage_id or item.hit.text == hit.text for hit, _ in chosen)
-        if (
-            len(chosen) < _MOST_SOURCES
-            and not repeats
-            and item.hit.kind != Kind.QUESTION
-        ):
+        if len(chosen) < _MOST_SOURCES and not repeats and item.hit.kind != Kind.QUESTION:
             chosen.append((item.hit, _ASIDE))
     citations = []
     for hit, length in chosen:
@@ -134,7 +132,8 @@ def _choose(
             from_start,
             hit.kind == Kind.TEXT,
         )
-        citations.append(Citation(hit, quotation, found, hit is proof, _errors(hit, quotation)))
+        shown = replace(hit, marked=marked(hit.snippet, keywords, None, None))
+        citations.append(Citation(shown, quotation, found, hit is proof, _errors(hit, quotation)))
     return [citation for citation in citations if citation.quotation]
 
 

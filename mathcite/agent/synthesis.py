@@ -8,6 +8,7 @@ from mathcite.agent.answer import Answer, Check, Outcome, Status
 from mathcite.agent.citing import Citation
 from mathcite.agent.sources import SOURCES_HEADING, as_text, label, source_line
 from mathcite.agent.understanding import Intent, Question
+from mathcite.agent.weighing.evidence import chance
 from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.printing import to_latex
 from mathcite.retrievers.words import stems
@@ -15,7 +16,7 @@ from mathcite.tools.solver.operations import SECONDS
 from mathcite.tools.solver.task import math
 from mathcite.tools.verdict import Relation, Verdict
 
-_SURE_ENOUGH = 0.4
+_SURE_ENOUGH = 0.55
 
 
 def _holds(question: Question, verdict: Verdict) -> bool | None:
@@ -183,7 +184,7 @@ def _caveat(question: Question, findings: Findings, citations: Sequence[Citation
         return "No passage states exactly this formula, and it could not be checked. The closest is this:"
     if not is_stated and re.match(r"\W*(is|are|does|do|can|must)\b", question.query.text, re.I):
         return "This could not be checked. What the library says nearest to it is this:"
-    if not is_stated and max(citation.hit.relevance or 0 for citation in citations) < _SURE_ENOUGH:
+    if not is_stated and chance(citation.hit for citation in citations) < _SURE_ENOUGH:
         return "The library may not answer this. The closest that it has is this:"
     return ""
 

@@ -33,7 +33,9 @@ _BINDING = {
 
 def to_latex(node: Node) -> str:
     if not node.children:
-        return "" if node == BLANK else rf"\text{{?{node.text}}}" if node.kind == "wildcard" else symbol_latex(node.text)
+        return (
+            "" if node == BLANK else rf"\text{{?{node.text}}}" if node.kind == "wildcard" else symbol_latex(node.text)
+        )
     return _PRINTERS[node.kind](node, *node.children)
 
 
@@ -172,10 +174,12 @@ _PRINTERS: dict[str, Callable[..., str]] = {
         f"{symbol_latex(node.text)}{_scripts(below, above)} {_at_least(_POWER, body)}"
     ),
     "iterated": lambda node, body, below, above: (
-        f"{symbol_latex(node.text)}{_scripts(below, above)} {_at_least(_SUM if body.kind == 'iterated' else _PRODUCT, body)}"
+        f"{symbol_latex(node.text)}{_scripts(below, above)} "
+        f"{_at_least(_SUM if body.kind == 'iterated' else _PRODUCT, body)}"
     ),
     "integral": lambda node, body, variable, lower, upper: (
-        f"{symbol_latex(node.text)}{_scripts(lower, upper)} {_at_least(_SUM if body.kind == 'integral' else _PRODUCT, body)}"
+        f"{symbol_latex(node.text)}{_scripts(lower, upper)} "
+        f"{_at_least(_SUM if body.kind == 'integral' else _PRODUCT, body)}"
         + (rf" \, d{to_latex(variable)}" if variable != BLANK else "")
     ),
     "limit": lambda node, body, variable, target: (

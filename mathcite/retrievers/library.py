@@ -37,7 +37,12 @@ class Library:
     """
 
     def __init__(
-        self, folder: str | os.PathLike[str] | None = None, *, embedder: str | None = None, reranker: str | None = None, progress: bool = False
+        self,
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        embedder: str | None = None,
+        reranker: str | None = None,
+        progress: bool = False,
     ) -> None:
         settings = Settings()
         self.folder = Path(folder or settings.library or default_library()).expanduser().resolve()
@@ -190,7 +195,9 @@ class Library:
         """The `k` passages that best match words, formulas, or both."""
         return self.searcher.search(read_query(query) if isinstance(query, str) else query, k, using, options)
 
-    def search_formulas(self, latex: str, k: int = 10, context: str = "", **options: Unpack[SearchOptions]) -> list[Hit]:
+    def search_formulas(
+        self, latex: str, k: int = 10, context: str = "", **options: Unpack[SearchOptions]
+    ) -> list[Hit]:
         """The passages with the formulas most like this one. `?a` stands for anything; `context` is words about it."""
         return self.searcher.search(formula_query(latex, context), k, SIGNALS, options, needs_formula=True)
 

@@ -53,7 +53,9 @@ class Query:
         terms = [word.end() for word in re.finditer(r"[^\s$]+|\$+", masked) if "$" in word[0] or stems(word[0])]
         if len(terms) < _FEWEST_RELAXED:
             return None
-        ends = (end.start() + 1 for end in re.finditer(r"\n|[.?!]\s", masked) if terms[1] <= end.start() < terms[-2])
+        ends = (
+            end.start() + 1 for end in re.finditer(r"\n|[.?!]\s", masked) if terms[1] <= end.start() + 1 < terms[-2]
+        )
         return read_query(self.text[: next(ends, terms[len(terms) // 2])])
 
     @property
@@ -89,7 +91,8 @@ def read_query(text: str) -> Query:
 
 
 def formula_query(latex: str, context: str = "") -> Query:
-    """A formula copied out of a document may have a bracket that never closes, and is then read as the document's is."""
+    """A formula copied out of a document may have a bracket that never closes, and is then read as the
+    document's is."""
     try:
         formula = parse(latex)
     except FormulaError as error:

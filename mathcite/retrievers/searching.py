@@ -57,7 +57,7 @@ class Searcher:
     def scope(self, filters: Filters) -> Scope:
         """A name that nothing has is a mistake, and is said to be one rather than finding nothing."""
         self._indexes.refresh()
-        collections, kinds, tags = (listed(filters.get(name)) for name in ("collections", "kinds", "tags"))
+        collections, kinds, tags = map(listed, (filters.get("collections"), filters.get("kinds"), filters.get("tags")))
         existing = self._catalogue.collections() if collections else []
         for name in collections:
             if name not in existing:
@@ -176,7 +176,10 @@ class Searcher:
         """Each keyword as it is searched for: how rare it is, and whether the library has it at all."""
         index, scope = self._indexes.passages, Scope(self.scope(filters).collections)
         return {
-            stem: (index.rarity("words", stem, scope), any(index.frequency(f, stem, scope) for f in ("words", "title", "topics")))
+            stem: (
+                index.rarity("words", stem, scope),
+                any(index.frequency(f, stem, scope) for f in ("words", "title", "topics")),
+            )
             for stem in mended(query, index).values()
         }
 

@@ -34,7 +34,8 @@ _ANALYZER = (
 # What one says for a symbol. A name that isn't here, such as Hom, is said as it is written.
 _SAID = {
     "∑": "sum series", "∏": "product", "∫": "integral", "∮": "contour integral", "∬": "double integral",
-    "lim": "limit", "limsup": "limit superior", "liminf": "limit inferior", "colim": "colimit", "∂": "partial derivative",
+    "lim": "limit", "limsup": "limit superior", "liminf": "limit inferior", "colim": "colimit",
+    "∂": "partial derivative",
     "′": "derivative", "∇": "gradient", r"\sqrt{": "square root", r"\sqrt[": "root", "!": "factorial",
     r"\atop": "binomial coefficient", r"\begin{matrix}": "matrix", "∞": "infinity", "⌊": "floor", "⌈": "ceiling",
     "‖": "norm", "⟨": "inner product", "∪": "union", "⋃": "union", "∩": "intersection", "⋂": "intersection",
@@ -68,4 +69,6 @@ def phrases(words: Sequence[str]) -> list[str]:
 
 def said(tokens: Iterable[str]) -> list[str]:
     """The stems of what one says in reading a formula out, so that "determinant" finds det A."""
-    return stems(" ".join(_SAID.get(token) or (token if token[-1].isalpha() and len(token) > 2 else "") for token in tokens))
+    return stems(
+        " ".join(_SAID.get(token) or (token if token[-1].isalpha() and len(token) > 2 else "") for token in tokens)
+    )

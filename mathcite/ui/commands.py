@@ -114,7 +114,12 @@ def search(options: Namespace) -> int:
     query = " ".join(options.query)
     if bool(options.query) == bool(options.like):
         raise MathciteError("give either a query or --like with a hit's id")
-    how: SearchOptions = {**_filters(options), "documents": options.documents, "collapse": not options.duplicates}
+    how: SearchOptions = {
+        **_filters(options),
+        "documents": options.documents,
+        "collapse": not options.duplicates,
+        "explain": True,
+    }
     with _open(options) as library:
         if options.like:
             hits = library.similar(options.like, options.k, **how)
@@ -173,7 +178,13 @@ def evaluate(options: Namespace) -> int:
         Path(options.run).touch()  # a path that can't be written must fail before the long part
     with TemporaryDirectory() as scratch, _open(options, scratch) as library:
         result = measures.evaluate(
-            library, judged, options.using, k=options.k, with_context=options.context, relevant=options.relevant, progress=True
+            library,
+            judged,
+            options.using,
+            k=options.k,
+            with_context=options.context,
+            relevant=options.relevant,
+            progress=True,
         )
     if options.run:
         Path(options.run).write_text("".join(measures.trec_lines(result.run)), encoding="utf-8")

@@ -16,12 +16,18 @@ def _in_words(match: Match) -> str:
     pairs += [f"${ours}$ as ${theirs}$" for ours, theirs in match.renaming.items()]
     opening = f"Equal to your formula: ${match.part}$" if match.likeness == Likeness.EQUAL else "Your formula"
     conditions = " and ".join(f"${condition}$" for condition in match.conditions)
-    return opening + f", with {', '.join(pairs)}" * bool(pairs) + f", provided that {conditions}" * bool(conditions) + "."
+    return (
+        opening + f", with {', '.join(pairs)}" * bool(pairs) + f", provided that {conditions}" * bool(conditions) + "."
+    )
 
 
 def hit_entry(rank: int, hit: Hit, explain: bool) -> str:
     lines = [f"{rank}. {label(hit)} ({place(hit.location, hit.collection)}, id {hit.passage_id})", hit.marked]
-    if hit.match and hit.match.likeness != Likeness.SIMILAR and (hit.match.wildcards or hit.match.likeness != Likeness.SAME):
+    if (
+        hit.match
+        and hit.match.likeness != Likeness.SIMILAR
+        and (hit.match.wildcards or hit.match.likeness != Likeness.SAME)
+    ):
         lines.append(_in_words(hit.match))
     if hit.duplicates:
         more = len(hit.duplicates) - _SHOWN_DUPLICATES

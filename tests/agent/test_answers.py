@@ -4,8 +4,8 @@ import pytest
 from langchain_core.language_models.fake_chat_models import FakeListChatModel
 
 from mathcite import Agent, Library, MathciteError
-from mathcite.agent.evidence import Evidence, with_text_entailment
 from mathcite.agent.understanding import understand
+from mathcite.agent.weighing.evidence import Evidence, with_text_entailment
 from mathcite.tools.text_entailment import TextEntailment
 
 
@@ -149,7 +149,7 @@ def test_text_entailment_moves_up_the_passage_that_says_it(empty, tmp_path):
     model = TextEntailment("cross-encoder/nli-deberta-v3-xsmall")
     question = understand("is it true that every convergent sequence is bounded?")
     hits = sorted(empty.search(question.query), key=lambda hit: hit.title)
-    tied = [Evidence(hit, None, rank=1.0, relevance=1.0) for hit in hits]
+    tied = [Evidence(hit, None, rank=1.0) for hit in hits]
     assert [item.hit.title for item in with_text_entailment(question, tied, model)] == ["b", "a"]
 
 

@@ -7,7 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from mathcite import Library, MathciteError
+from mathcite import Agent, Library, MathciteError
+from mathcite.retrievers.embedding.embedders import DEFAULT_EMBEDDER, QUICK_EMBEDDER, load_embedder
+from mathcite.retrievers.storage.tuple_index import TupleIndex
 
 EACH_SIGNAL = [["words"], ["tuples"], ["vectors"], ["words", "tuples", "vectors"]]
 
@@ -233,14 +235,37 @@ def test_a_newer_format_is_refused_untouched(tmp_path):
 
 def test_any_sentence_transformers_model_can_embed(tmp_path, notes):
     pytest.importorskip("sentence_transformers")
-    from mathcite.retrievers.embedding.embedders import DEFAULT_EMBEDDER, load_embedder
 
     name = "sentence-transformers/all-MiniLM-L6-v2"
     ours, theirs = (
-        load_embedder(model).embed(["the inner product of two vectors"])[0] for model in (DEFAULT_EMBEDDER, name)
+        load_embedder(model).embed(["the inner product of two vectors"])[0] for model in (QUICK_EMBEDDER, name)
     )
     assert ours @ theirs > 0.98
     folder, _ = built(tmp_path, notes)
     with Library(folder, embedder=name) as library:
         assert library.holdings()[0].without_vectors == 0
         assert "orthogonal" in texts(library, "perpendicular", k=1, using=["vectors"])
+
+
+def test_the_default_embedder_gives_what_its_publishers_code_does():
+    transformers = pytest.importorskip("sentence_transformers")
+    # The long text reaches past the window of the layers with local attention.
+    texts = ["compact", r"Why is $\sum 1/n$ infinite?", " ".join(f"lemma {n} bounds $x_{n}$" for n in range(35))]
+    theirs = transformers.SentenceTransformer(DEFAULT_EMBEDDER).encode(texts, normalize_embeddings=True)
+    assert (load_embedder(DEFAULT_EMBEDDER).embed(texts) * theirs).sum(axis=1).min() > 0.997
+
+
+def test_a_library_of_the_first_release_keeps_its_embedder_and_gains_the_new_index(tmp_path, notes):
+    with Library(tmp_path / "old", embedder=QUICK_EMBEDDER) as library:
+        library.add(notes)
+        before = library.holdings()
+    with sqlite3.connect(tmp_path / "old" / "catalogue.sqlite") as database:
+        database.execute("UPDATE meta SET value = 'tuples 1, fields 1' WHERE key = 'scheme'")
+    for name in ("passages", "formulas"):
+        shutil.rmtree(tmp_path / "old" / "tuples" / name)
+        TupleIndex(tmp_path / "old" / "tuples" / name, ["layout", "paths"]).clear()
+    with Library(tmp_path / "old") as library:
+        assert library.holdings() == before
+        assert "orthogonal" in texts(library, "perpendicular", k=1, using=["vectors"])
+        assert library.search_formulas("(m^2+m)^2/4")[0].match.likeness == "equal"
+        assert Agent(library).ask("what does orthogonal mean?").citations[0].kind == "definition"

@@ -25,7 +25,7 @@ def test_add_list_search_ask_remove(run, notes, monkeypatch):
     assert run("list")[1] == "notes: 6 documents, 12 passages\n"
     assert len(json.loads(run("list", "notes", "--json")[1])["files"]) == 4
     assert run("search", "orthogonal", "-k", "1")[1].startswith(
-        "1. Inner product spaces: Orthogonality (notes/spaces.tex:22)"
+        "1. Inner product spaces: Orthogonality (notes/spaces.tex:22, id "
     )
     assert json.loads(run("search", "--formula", "1/n^2", "--json")[1])["hits"][0]["document_id"] == "7"
     answer = json.loads(run("ask", "--json", "-c", "notes", "why is |<u,v>|^2 <= <u,u><v,v>?")[1])
@@ -49,7 +49,20 @@ def test_eval(run, tmp_path):
         '{"_id": "q1", "text": "$x^2+y^2=z^2$"}\n{"_id": "q2", "text": "harmonic series"}'
     )
     (tmp_path / "qrels.tsv").write_text("q1\t0\td2\t1\nq2\t0\td1\t1\n")
-    assert run("eval", tmp_path)[1].splitlines()[:2] == ["queries  2", "nDCG@10  1.000"]
+    lines = run("eval", tmp_path, "--run", tmp_path / "run.txt")[1].splitlines()
+    assert lines[:2] == ["queries  2", "nDCG@10  1.000"]
+    assert {"bpref", "MAP′", "without", "vector", "operators", "words"} <= {line.split()[0] for line in lines if line}
+    assert (tmp_path / "run.txt").read_text().split()[:4] == ["q1", "Q0", "d2", "1"]
+
+
+def test_search_explains_filters_and_finds_more(run, notes):
+    run("add", notes)
+    out = run("search", "--formula", r"\frac{?top}{n^2}", "-k", "1", "--explain")[1]
+    assert all(part in out for part in (r"\boxed{", "?top = $1$", "Score ", "whole +"))
+    assert "Equal to your formula" in run("search", "--context", "cubes", "(m^2+m)^2/4", "-k", "1")[1]
+    (proof,) = json.loads(run("search", "inner product", "--kind", "proof", "-k", "1", "--json")[1])["hits"]
+    assert proof["kind"] == "proof"
+    assert "spaces.tex:10" in run("search", "--like", proof["passage_id"], "-k", "1")[1]
 
 
 @pytest.mark.parametrize(
@@ -61,6 +74,10 @@ def test_eval(run, tmp_path):
         (["ask", "-c", "nope", "what is a prime?"], "no collection named 'nope'"),
         (["ask", "--model", "nope", "what is a prime?"], "the model nope can't be loaded"),
         (["remove", "nope"], "no such file, folder or collection"),
+        (["search"], "either a query or --like"),
+        (["search", "--like", "nope"], "no passage with the id 'nope'"),
+        (["search", "--kind", "poem", "x"], "no kind of passage named 'poem'"),
+        (["ask", "--tag", "nope", "what is a prime?"], "no passage has the tag 'nope'"),
         (["eval", "nope"], "no such folder"),
         (["serve", "--host", "0.0.0.0"], "MATHCITE_TOKEN"),
         (["serve", "--port", "many"], "no such address or port"),

@@ -43,6 +43,13 @@ def test_search(client):
     assert (len(hits), hits[0]["document_id"]) == (2, "7")
 
 
+def test_formula_search_and_more_like_this(client):
+    (hit,) = client.post("/v1/formulas/search", json={"latex": "?a^2 + ?b^2 = c^2", "k": 1}).json()["hits"]
+    assert hit["match"]["wildcards"] == {"a": "a", "b": "b"}
+    more = client.post("/v1/similar", json={"passage_id": hit["passage_id"], "kinds": ["theorem"]}).json()["hits"]
+    assert {other["kind"] for other in more} == {"theorem"}
+
+
 @pytest.mark.parametrize(
     ("path", "body", "cause"),
     [

@@ -16,15 +16,17 @@ Keywords = Mapping[str, tuple[float, bool]]  # for each stem: its rarity, and wh
 
 _READ_CLOSELY = 14
 _UNRELATED = 0.15  # the cosine of the passages that a very small library lacks
+_NEARBY_LINES = 40
 _ENTAILED = 4.0  # what it adds to a search's score, in choosing the passages to read closely
 _ENOUGH_WORDS = 5  # with fewer, a question's words say less of what it is about than its formulas do
-_SIGNALS = ("words", "title", "phrases", "symbols", "notation", "paths", "subformulas", "operators", "whole", "opening", "length")
+_SIGNALS = ("phrases", "symbols", "notation", "paths", "subformulas", "operators", "whole", "opening", "length")
 _KINDS = {
     "states": (Kind.THEOREM, Kind.ANSWER), "defines": (Kind.DEFINITION,), "proves": (Kind.PROOF,),
-    "asks": (Kind.EXERCISE, Kind.QUESTION), "remarks": (Kind.REMARK,),
+    "asks": (Kind.EXERCISE, Kind.QUESTION), "remarks": (Kind.REMARK,), "illustrates": (Kind.EXAMPLE,),
 }  # fmt: skip
 _ASKING = frozenset(stems("prove proof state statement define definition meaning"))
 _RESULTS = frozenset(stems("theorem lemma inequality conjecture formula identity paradox test rule law principle"))
+_FOR_A_NAME = re.compile(r"\b(?:called|name[ds]?|means?|term for|word for|defin\w+)\b", re.I)
 _EMPHASISED = re.compile(r"(?<![\w*^{])(\*{1,2})([^\s*][^*]{0,80})\1")
 _HYPOTHESIS = re.compile(r"\b(?:Let|Suppose|If|Given|For (?:all|any|every))\b[^.$]{0,80}\$")
 _CAPITALISED = re.compile(
@@ -69,8 +71,16 @@ def read(question: Question, hits: Sequence[Hit], keywords: Keywords, has_vector
         if close:
             clues |= close[place]._asdict()
             clues["stands out"] = close[place].cosine - usual
+            # The words that lead up to a theorem, or its proof, may be nearer to the question than it is.
+            around = (near for near, (other, _) in zip(close, supported, strict=True) if _are_neighbours(hit, other))
+            clues["aligns nearby"] = 3 * (max(near.alignment for near in around) - min(c.alignment for c in close))
         readings.append(Reading(hit, found, clues))
     return readings
+
+
+def _are_neighbours(first: Hit, second: Hit) -> bool:
+    distance = abs((first.location.line or 0) - (second.location.line or 0))
+    return first.document_id == second.document_id and distance < _NEARBY_LINES
 
 
 def _support(question: Question, hit: Hit) -> Support | None:
@@ -89,7 +99,9 @@ def _by_formula(question: Question, hit: Hit, found: Support | None) -> dict[str
         "entails in part": float(bool(found)),
         # A proof may only be using the formula on the way to something else.
         "entails in passing": float(bool(found) and hit.kind == Kind.PROOF),
-        "lacks the formula": _brevity(question) * (bool(question.query.formulas) and not found) * (1 - hit.signals.whole),
+        "lacks the formula": _brevity(question)
+        * (bool(question.query.formulas) and not found)
+        * (1 - hit.signals.whole),
     }
 
 
@@ -101,9 +113,9 @@ def _by_form(question: Question, hit: Hit, keywords: Keywords) -> dict[str, floa
     stressed = [set(words_of(found[2])) for found in _EMPHASISED.finditer(hit.text)]
     return {
         "defines what is asked": float(wants_a_definition and hit.kind == Kind.DEFINITION),
+        "names what is asked": float(hit.kind == Kind.DEFINITION and bool(_FOR_A_NAME.search(question.query.prose))),
         "states what is asked": float(names_a_result and hit.kind == Kind.THEOREM),
         "stresses the term": wants_a_definition * _likest(stressed, set(keywords)),
-        "stresses a keyword": float(any(words and words <= keywords.keys() for words in stressed)),
         "has hypotheses": float(_HYPOTHESIS.search(hit.text) is not None),
     }
 
@@ -120,20 +132,17 @@ def _by_words(question: Question, hit: Hit, keywords: Keywords, names: set[str],
     said = [set(words_of(hit.text[start:end])) for start, end in sentences(hit.text)]
     own = kind.union(words_of(hit.location.heading or ""), *labels, *said)
     total = sum(rarity for rarity, _ in keywords.values()) or 1.0
-
-    def share(words: set[str]) -> float:
-        return sum(keywords[stem][0] for stem in wanted & words) / total
-
+    covered = sum(keywords[stem][0] for stem in wanted & own) / total
     missing = set() if entails else names - own
     is_only_words = not question.query.formulas
     return {
-        "covers": share(own),
-        "covers in one sentence": max(map(share, said), default=0.0),
-        "has every keyword": float(len(wanted) > 1 and any(wanted <= words for words in [*said, *(label | kind for label in labels)])),
+        "covers": covered,
+        "has every keyword": float(
+            len(wanted) > 1 and any(wanted <= words for words in [*said, *(label | kind for label in labels)])
+        ),
         "is titled so": _likest(labels, set(wanted)) * is_only_words,
         "is headed so": _likest(labels[1:2], set(wanted)) * is_only_words,
-        "lacks one of few words": (1 - share(own)) * min(1.0, 2 * _brevity(question)) * is_only_words,
+        "lacks one of few words": (1 - covered) * min(1.0, 2 * _brevity(question)) * is_only_words,
         "lacks the names": float(bool(missing) and missing == names),
         "lacks an unheard-of name": float(any(not keywords[name][1] for name in missing)),
-        "unheard-of words": sum(rarity for rarity, is_known in keywords.values() if not is_known) / total,
     }

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
@@ -19,7 +19,7 @@ from mathcite.tools.text_entailment import TextEntailment, as_statement
 Weights = Mapping[str, Sequence[float]]  # for each clue: its weight in the rank, and in the log-odds
 
 WEIGHTS_FILE = files("mathcite.agent.weighing") / "weights.json"
-LIKELY_ENOUGH = 0.2  # of the best passage, or the question is declined
+_LIKELY, _SURE = 0.2, 0.7
 _READ_FOR_ENTAILMENT, _ENTAILED_IN_WORDS = 8, 1.5
 _STARTER_HANDICAP = 2.0
 
@@ -41,7 +41,12 @@ class Evidence:
 
     @property
     def answers(self) -> bool:
-        return self.probability >= LIKELY_ENOUGH
+        return self.probability >= _LIKELY
+
+
+def chance(hits: Iterable[Hit]) -> float:
+    """That at least one of these answers the question."""
+    return 1 - math.prod(1 - (hit.relevance or 0) for hit in hits)
 
 
 @cache
@@ -53,10 +58,12 @@ def weights(has_vectors: bool) -> Weights:
 def ranks(readings: Sequence[Reading], table: Weights) -> list[tuple[float, dict[str, float]]]:
     """Each passage's rank, and its clues with one more: how much of the best that there is it has to itself."""
     found = [sum(table[name][0] * value for name, value in reading.clues.items()) for reading in readings]
-    total = float(np.logaddexp.reduce(found)) if found else 0.0
+    # The starter notes are there for when the user's own have nothing, so they are no rivals to those.
+    own = [rank for rank, reading in zip(found, readings, strict=True) if reading.hit.collection != STARTER]
+    totals = {False: np.logaddexp.reduce(own), True: np.logaddexp.reduce(found)}
     return [
-        (rank, {**reading.clues, "share": (rank - total) / 3, "constant": 1.0})
-        for rank, reading in zip(found, readings, strict=True)
+        (rank, {**clues, "share": float(rank - totals[hit.collection == STARTER]) / 3, "constant": 1.0})
+        for rank, (hit, _, clues) in zip(found, readings, strict=True)
     ]
 
 
@@ -67,11 +74,14 @@ def weigh(readings: Sequence[Reading], table: Weights) -> list[Evidence]:
         probability = (1 + math.tanh(sum(table[name][1] * value for name, value in clues.items()) / 2)) / 2
         is_starter = hit.collection == STARTER
         weighed.append(Evidence(replace(hit, relevance=probability), found, rank - _STARTER_HANDICAP * is_starter))
-        if not is_starter and weighed[-1].answers and (clues["has every keyword"] or (found and not clues["proves"])):
+        is_to_the_point = clues["has every keyword"] or (found and not clues["proves"]) or probability > _SURE
+        if not is_starter and weighed[-1].answers and is_to_the_point:
             own.append(rank)
     # Starter notes come after the best of the user's own that surely bear on the question.
     ceiling = max(own, default=math.inf) - 0.01
-    weighed = [replace(item, rank=min(item.rank, ceiling)) if item.hit.collection == STARTER else item for item in weighed]
+    weighed = [
+        replace(item, rank=min(item.rank, ceiling)) if item.hit.collection == STARTER else item for item in weighed
+    ]
     return sorted(weighed, key=lambda evidence: -evidence.rank)
 
 

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
+from unicodedata import normalize
 
 from rapidfuzz.distance import Indel
 
@@ -24,7 +25,7 @@ def _drawn(token: str) -> str:
         return _AROUND[token[1:]]
     with suppress(FormulaError):
         return "".join(spell(parse(token, tex=True).slt))
-    return token
+    return "" if is_word_command(token) else token
 
 
 def _tokens(latex: str) -> tuple[str, ...] | None:
@@ -42,7 +43,8 @@ def locate(latex: str, symbols: Sequence[str], first: int, last: int) -> tuple[i
     whole = (0, len(latex))
     if last - first < len(symbols) and len(latex) <= _MAX_LENGTH:
         source = tokenize(latex)
-        drawn = [_drawn(token) for token in source]
+        # A font is a command in the source and a character in the symbols.
+        drawn, symbols = ([normalize("NFKC", glyphs) for glyphs in line] for line in (map(_drawn, source), symbols))
         owners = [place for place, glyphs in enumerate(drawn) for _ in glyphs]
         low, high = (sum(map(len, symbols[:edge])) for edge in (first, last))
         blocks = Indel.opcodes("".join(symbols), "".join(drawn)).as_matching_blocks()
@@ -74,7 +76,11 @@ def _widened(source: list[str], start: int, end: int) -> tuple[int, int]:
     while start and (depths[start] > level or (is_inside and source[start] in "{^_") or source[start] in "^_"):
         start -= 1
     while end < len(source) and (depths[end] > level or source[end - 1] in (r"\right", r"\end") or source[end] == "{"):
-        if source[end] == "{" and depths[end] == level and not (is_word_command(source[end - 1]) or source[end - 1] == "}"):
+        if (
+            source[end] == "{"
+            and depths[end] == level
+            and not (is_word_command(source[end - 1]) or source[end - 1] == "}")
+        ):
             break
         end += 1
     return start, end

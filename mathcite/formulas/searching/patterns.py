@@ -1,10 +1,11 @@
 """Where a whole query occurs in a formula's tokens, with its variables renamed and its wildcards filled."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mathcite.formulas.searching.spelling import CLOSERS, DIVIDERS, OPENERS, SCRIPTS, is_variable, is_wildcard
-from mathcite.formulas.symbols import CLOSING, IMPLICATIONS, OPENING, RELATIONS, SIGNS
+from mathcite.formulas.symbols import CLOSING, CONNECTIVES, IMPLICATIONS, OPENING, RELATIONS, SIGNS
 
 _OPENING = OPENERS | (OPENING.keys() - {"{"}) | {r"\{"}
 _CLOSING = CLOSERS | CLOSING | {r"\}"}
@@ -12,6 +13,8 @@ _STATEMENT = RELATIONS | IMPLICATIONS | {",", ";", ":"}
 _BINARY = SIGNS | _STATEMENT | set("⋅×/∘⊗∪∩")
 _AROUND_A_WHOLE = _OPENING | _CLOSING | DIVIDERS | {"|", "‖"}
 _AROUND_A_SUM = _AROUND_A_WHOLE | _STATEMENT | SIGNS | {""}
+_WORDS = frozenset({*CONNECTIVES.values(), "d"})
+_TIGHT = frozenset("⋅×/∘⊗")
 _MAX_STEPS = 4000
 
 Filled = dict[str, tuple[str, ...]]
@@ -35,15 +38,43 @@ def occurrence(query: Sequence[str], tokens: Sequence[str]) -> Occurrence | None
     return max(found, key=lambda place: (place.is_verbatim, place.end - place.start), default=None)
 
 
+def _is_operand(token: str) -> bool:
+    return token[:1].isalnum() and token not in _WORDS
+
+
 class _Search:
     def __init__(self, query: Sequence[str], tokens: Sequence[str]) -> None:
         self._query, self._tokens, self._steps = query, tuple(tokens), _MAX_STEPS
+        depths = itertools.accumulate((token in _OPENING) - (token in _CLOSING) for token in query)
+        outermost = {token for token, depth in zip(query, depths, strict=True) if not depth}
+        self._is_statement = bool(outermost & _STATEMENT)
+        self._is_loose = self._is_statement or bool(outermost & SIGNS)
 
     def occurrences(self) -> Iterator[Occurrence]:
         for start in range(len(self._tokens) - len(self._query) + 1):
-            for end, filled in self._from(0, start, {}):
-                yield Occurrence(start, end, filled)
-                break
+            if self._may_follow(start):
+                for end, filled in self._from(0, start, {}):
+                    if self._may_precede(end):
+                        yield Occurrence(start, end, filled)
+                        break
+
+    def _may_follow(self, start: int) -> bool:
+        """Whether what comes before leaves the query a subexpression: `x + y` is none of `2x + y`."""
+        before = self._tokens[start - 1] if start else ""
+        if self._is_statement and before in SIGNS:
+            return False
+        if self._query[0] in SIGNS and not self._is_statement:
+            return True
+        return not (self._is_loose and (_is_operand(before) or before in _TIGHT | _CLOSING | {"−"}))
+
+    def _may_precede(self, end: int) -> bool:
+        after = self._tokens[end] if end < len(self._tokens) else ""
+        if after in SCRIPTS:  # it would be on the last symbol alone
+            is_one_unit = len(self._query) == 1 or self._query[-1] in _CLOSING
+            return after == "^{" and is_one_unit and not (self._is_loose or is_wildcard(self._query[-1]))
+        if self._is_statement and after in SIGNS:
+            return False
+        return not (self._is_loose and (_is_operand(after) or after in _TIGHT | _OPENING | {"!", "′"}))
 
     def _from(self, place: int, at: int, filled: Filled) -> Iterator[tuple[int, Filled]]:
         query, tokens = self._query, self._tokens
@@ -68,15 +99,14 @@ class _Search:
             elif wanted != tokens[at]:
                 return
             place, at = place + 1, at + 1
-        # A letter at the end is not a match for the same letter with an index, nor a wildcard for half of a power.
-        if not (at < len(tokens) and tokens[at] in (SCRIPTS if is_wildcard(query[-1]) else SCRIPTS[:1])):
-            yield at, filled
+        yield at, filled
 
     def _ends(self, place: int, start: int) -> list[int]:
         """Where a subexpression that starts here can end, if it is to stand where the wildcard does."""
         tokens = self._tokens
         before, after = (self._query[n] if 0 <= n < len(self._query) else "" for n in (place - 1, place + 1))
-        if tokens[start] in SCRIPTS or tokens[start] in _BINARY - SIGNS:
+        opens = not start or tokens[start - 1] in _OPENING | DIVIDERS | _STATEMENT
+        if tokens[start] in SCRIPTS or (tokens[start] in _BINARY and not (opens and tokens[start] in SIGNS)):
             return []
         is_enclosed = before in _AROUND_A_WHOLE and after in _AROUND_A_WHOLE
         takes_sums = before in _AROUND_A_SUM and after in _AROUND_A_SUM

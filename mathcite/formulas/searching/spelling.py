@@ -89,6 +89,4 @@ def numbered(tokens: Sequence[str]) -> list[str]:
 
 
 def as_latex(tokens: Iterable[str]) -> str:
-    return join(
-        rf"\text{{{token.replace('~', ' ')} }}" if token[0] == "~" else symbol_latex(token) for token in tokens
-    )
+    return join(rf"\text{{{token.replace('~', ' ')} }}" if token[0] == "~" else symbol_latex(token) for token in tokens)

@@ -39,7 +39,7 @@ class Tuples(NamedTuple):
 
 def tuples(formula: Formula) -> Tuples:
     tokens = spell(formula.slt)
-    drawn = (tuple(layout_tuples(formula.slt)), tokens, tuple(_shapes(tokens)))
+    drawn = (tuple(layout_tuples(formula.slt)), tokens, tuple(shapes(tokens)))
     if formula.opt is None:
         return Tuples(*drawn)
     tree = canonical(formula.opt)
@@ -47,7 +47,7 @@ def tuples(formula: Formula) -> Tuples:
     return Tuples(*drawn, tuple(operator_paths(tree)), terms, tuple(fingerprints(formula.opt)))
 
 
-def _shapes(tokens: Sequence[str]) -> Iterator[str]:
+def shapes(tokens: Sequence[str]) -> Iterator[str]:
     """The whole, and each run of a few tokens. Within each, variables are told apart but not named."""
     runs = (tokens[start : start + _RUN] for start in range(len(tokens) - _RUN + 1) if len(tokens) > _RUN)
     for run in (tokens, *runs):
@@ -129,7 +129,10 @@ def _route(first: str, second: str) -> str:
 
 
 def operator_paths(tree: Node) -> list[str]:
-    """Paths from each leaf of a canonical tree up to its nearest ancestors, and the shape of each subtree. Variables have no names."""
+    """Paths from each leaf of a canonical tree up to its nearest ancestors, and the shape of each subtree.
+
+    Variables have no names.
+    """
     found: list[str] = []
 
     def visit(node: Node) -> tuple[list[tuple[str, int]], int]:

@@ -15,7 +15,9 @@ class JudgedSet(NamedTuple):
     judgments: Judgments
 
 
-def read_set(folder: Path, corpus: Path | None = None, topics: Path | None = None, qrels: Path | None = None) -> JudgedSet:
+def read_set(
+    folder: Path, corpus: Path | None = None, topics: Path | None = None, qrels: Path | None = None
+) -> JudgedSet:
     """What isn't named is in the folder: `corpus.jsonl[.gz]`, `queries.jsonl` and `qrels.tsv`."""
     if not folder.is_dir():
         raise MathciteError(f"{folder}: no such folder")

@@ -1,4 +1,7 @@
-"""A closer reading of the top passages than an index can give: each token of the query against each of the passage's."""
+"""A closer reading of the top passages than an index can give.
+
+Each token of the query against each of the passage's.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -47,6 +50,8 @@ def closeness(query: Query, hits: Sequence[Hit]) -> list[Closeness]:
         words = cosines[1:-1, 1:-1] if min(cosines.shape) > 2 else cosines
         nearest = np.sort(words.max(axis=1))
         weakest = nearest[: len(nearest) // 4 + 1].mean()
-        return Closeness(*map(float, (cosines[0, 0], cosines[-1, -1], nearest.mean(), weakest, words.max(axis=0).mean())))
+        return Closeness(
+            *map(float, (cosines[0, 0], cosines[-1, -1], nearest.mean(), weakest, words.max(axis=0).mean()))
+        )
 
     return on_every_core(read, hits)

@@ -1,6 +1,7 @@
 """What a query's formulas say of each passage."""
 
 import heapq
+import itertools
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
@@ -16,7 +17,7 @@ from mathcite.retrievers.words import said
 _SLIGHT = 30.0  # the sum of rarities at which a signal has half its weight
 _MAX_FORMULAS, _MAX_OCCURRENCES = 4, 100
 _ALIGNED, _ALIGNED_IN_PROSE = 30, 12
-_CONFIRMED, _DEPTH_IN_PROSE = 5, 100
+_CONFIRMED, _DEPTH_IN_PROSE, _TRIED = 5, 100, 1000
 
 
 @dataclass
@@ -102,7 +103,10 @@ class FormulaSearch:
             if not rows:
                 return []
             among = replace(among, ids=tuple(row[0] for row in rows))
-        near = index.search_stored(wanted.search_terms(MAX_TERMS), depth * (1 + 2 * wanted.has_wildcards), among)
+        near = index.search_stored(wanted.search_terms(MAX_TERMS), max(depth, _TRIED * wanted.has_wildcards), among)
+        # The index knows little of a pattern, so many more are tried against it than are kept.
+        fitting = (n for n in list(near)[depth:] if wanted.occurrence(near[n]["tokens"]))
+        near = {n: near[n] for n in (*list(near)[:depth], *itertools.islice(fitting, depth))}
         if wanted.values:
             near |= index.search_stored(wanted.value_terms(), depth // 4, among)
         sql = f"""SELECT id, latex, (SELECT group_concat(passage) FROM (SELECT passage FROM occurrences

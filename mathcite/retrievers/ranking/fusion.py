@@ -41,7 +41,7 @@ def _table(has_vectors: bool) -> NDArray[np.float64]:
 
 
 def fixed_weights(query: Query) -> NDArray[np.float64]:
-    return np.array([_FITS_THE_PATTERN * (name == "whole") for name in NAMES]) * query.has_wildcards
+    return np.array([_FITS_THE_PATTERN * (name == "whole" and query.has_wildcards) for name in NAMES])
 
 
 def weights(query: Query, has_vectors: bool) -> NDArray[np.float64]:

@@ -1,5 +1,7 @@
 """What a query's words say of each passage."""
 
+import re
+
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -8,7 +10,7 @@ from mathcite.retrievers.storage.scope import Scope
 from mathcite.retrievers.storage.tuple_index import Terms, TupleIndex
 from mathcite.retrievers.words import phrases, stems
 
-MAX_TERMS = 200
+MAX_TERMS, _MAX_MENDED = 200, 8
 SLIGHT = 10.0  # the sum of rarities at which a signal has half its weight
 _SPELT_IN = ("words", "title", "topics", "question")
 _FIRST_SEARCH = {"words": 1.0, "title": 0.6, "tags": 0.3, "question": 0.3, "phrases": 0.3, "symbols": 0.2}
@@ -20,26 +22,34 @@ def mended(query: Query, index: TupleIndex) -> dict[str, str]:
     A capitalised word is a name, and other people have names nearly like it: it must be long to be mended.
     """
     names = set(stems(" ".join(word for word in query.prose.split()[1:] if word[0].isupper())))
-    searched = {}
-    for stem in list(dict.fromkeys(query.keywords))[:MAX_TERMS]:
-        searched[stem] = stem
-        if len(stem) > (6 if stem in names else 4) and not any(index.frequency(field, stem) for field in _SPELT_IN):
-            searched[stem] = _nearest_spelling(stem, index)
+    searched = {stem: stem for stem in list(dict.fromkeys(query.keywords))[:MAX_TERMS]}
+    typed = {stem: word for word in re.findall(r"[^\W\d_]{5,40}", query.prose) for stem in stems(word)}
+    unknown = [stem for stem in searched if stem in typed and not _frequency(stem, index)]
+    for stem in unknown[:_MAX_MENDED]:
+        if len(stem) > (6 if stem in names else 3):
+            searched[stem] = max(_spellings(typed[stem], stem, index), key=lambda s: _frequency(s, index), default=stem)
     return searched
 
 
-def _nearest_spelling(stem: str, index: TupleIndex) -> str:
-    known = {term: count for field in ("title", "words") for term, count in index.starting_with(field, stem[0])}
-    near = [term for term, _, _ in process.extract(stem, list(known), scorer=OSA.distance, score_cutoff=1, limit=None)]
+def _frequency(stem: str, index: TupleIndex) -> int:
+    return sum(index.frequency(field, stem) for field in _SPELT_IN)
+
+
+def _spellings(word: str, stem: str, index: TupleIndex) -> list[str]:
+    """The library's stems that are one slip away."""
+    known = list({term for field in ("title", "words") for term in index.starting_with(field, stem[0])})
+    near = [term for term, _, _ in process.extract(stem, known, scorer=OSA.distance, score_cutoff=1, limit=None)]
     # Short words that differ by one letter are different words: a sheaf is no shear.
-    near = [term for term in near if len(stem) > 5 or len(term) > len(stem) or term == stem[:-1] or sorted(term) == sorted(stem)]
-    # A slip in a word's ending stops it from being stemmed.
-    near = near or [stem[:cut] for cut in range(len(stem) - 2, max(6, len(stem) - 6), -1) if stem[:cut] in known]
-    return max(near, key=known.__getitem__, default=stem)
+    near = [term for term in near if len(stem) > 5 or len(term) > len(stem) > 4]
+    # A slip in a word's ending also changes how it is stemmed.
+    swapped = (word[:n] + word[n + 1] + word[n] + word[n + 2 :] for n in range(len(word) - 1))
+    cut = (stem[:n] for n in range(max(7, len(stem) - 5), len(stem) - 1))
+    return sorted(near) or [term for term in (*stems(" ".join(swapped)), *cut) if _frequency(term, index)]
 
 
 class Keywords:
-    """Each signal is BM25 over what a perfect match would get plus a constant, so a few common words count for little."""
+    """Each signal is BM25 over what a perfect match would get plus a constant, so a few common words count for
+    little."""
 
     def __init__(self, query: Query, index: TupleIndex) -> None:
         self._index = index

@@ -12,8 +12,9 @@ from mathcite.formulas.formula import Formula, parse
 from mathcite.formulas.searching import alignment, fingerprints
 from mathcite.formulas.searching.alignment import Alignment, Tree
 from mathcite.formulas.searching.patterns import Occurrence, occurrence
-from mathcite.formulas.searching.spelling import is_wildcard
+from mathcite.formulas.searching.spelling import is_variable, is_wildcard
 from mathcite.formulas.searching.subformulas import WORTH, subformulas
+from mathcite.formulas.searching.tuples import shapes
 from mathcite.formulas.tree import Node
 from mathcite.retrievers.query import QueryFormula
 from mathcite.retrievers.storage.tuple_index import TupleIndex
@@ -93,9 +94,22 @@ class Wanted:
 
     def search_terms(self, most: int) -> dict[tuple[str, str], float]:
         """The rarest: a term that most formulas have costs the most to score, and moves the ranking the least."""
-        known = [(field, term) for field, terms in self._terms.items() for term in terms if self._index.frequency(field, term)]
+        known = [
+            (field, term)
+            for field, terms in self._terms.items()
+            for term in terms
+            if self._index.frequency(field, term)
+        ]
         known.sort(key=lambda term: -self._rarity[term[0]][term[1]])
-        return {term: FIELD_WEIGHTS[term[0]] for term in known[:most]}
+        terms = {term: FIELD_WEIGHTS[term[0]] for term in known[:most]}
+        if self.has_wildcards:  # `?a + ?a` has no tuple at all: its symbols, and its simplest instance, stand in
+            letters = {
+                token: chr(ord("ア") + self.tokens.index(token) % 80) for token in self.tokens if is_wildcard(token)
+            }
+            simplest = [letters.get(token, token) for token in self.tokens[:most]]
+            terms = dict.fromkeys((("shapes", term) for term in shapes(simplest)), 0.2) | terms
+            terms |= {("tokens", token): 1.0 for token in simplest if not is_variable(token)}
+        return terms
 
     def value_terms(self) -> dict[tuple[str, str], float]:
         return {

@@ -1,6 +1,7 @@
 """What a query's vectors say of each passage."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mathcite.retrievers.embedding.embedders import Vectors, load_embedder, unrelated_cosine
 from mathcite.retrievers.query import Query
@@ -34,8 +35,8 @@ class VectorSearch:
         if not numbers:
             return {}, {}
 
-        def stretched(vector: Vectors) -> Vectors:
-            return (vectors @ vector - self._floor) / np.float32(1 - self._floor)
+        def stretched(vector: Vectors) -> NDArray[np.floating]:
+            return (vectors @ vector - self._floor) / (1 - self._floor)
 
         columns = {name: stretched(self._vectors[text]) for name, text in self._texts.items()}
         columns["feedback"] = stretched(vectors[np.argsort(-columns["vector"])[:_FED_BACK]].mean(axis=0))

@@ -14,6 +14,7 @@ from mathcite.formulas.searching.tuples import document_tuples
 
 _FEWEST_WORDS = 8  # with fewer, a passage means what its surroundings make it mean
 _ALIKE = 0.8
+_TAKING_BACK = frozenset("not no never false wrong if unless except let suppose assume".split())
 _SLIGHT = frozenset("a an the that we".split())
 
 
@@ -21,7 +22,7 @@ class Wording:
     def __init__(self, text: str) -> None:
         self._spans = list(delimited(text))
         masked = blank_out(text, self._spans, "$").casefold()
-        self.words = [word[:1] if "$" in word else word for word in re.findall(r"[^\W_]+|\$+", masked)]
+        self.words = [word[:1] if "$" in word else word for word in re.findall(r"[^\W_]+|\$+|\.", masked)]
         self.words = [word for word in self.words if word not in _SLIGHT]
         self.formula_count = len(self._spans)
 
@@ -30,19 +31,20 @@ class Wording:
         return [document_tuples(span.source).tokens for span in self._spans]
 
     def repeats(self, other: "Wording") -> bool:
-        """One word can make another theorem, so only spelling may differ, and a few words at either end."""
+        """One word can make another theorem, so only spelling may differ, and a short sentence at either end."""
         blocks = [block for block in Indel.opcodes(self.words, other.words).as_matching_blocks() if block.size]
         for before, after in itertools.pairwise(blocks):
             ours, theirs = self.words[before.a + before.size : after.a], other.words[before.b + before.size : after.b]
-            first, second = "".join(ours), "".join(theirs)
+            first, second = ("".join(words).replace(".", "") for words in (ours, theirs))
             if first != second and not (min(len(first), len(second)) > 5 and _is_slip(first, second)):
                 return False
-        first_block, last = blocks[0], blocks[-1]
-        ends = [
-            (self.words[: first_block.a], other.words[: first_block.b]),
-            (self.words[last.a + last.size :], other.words[last.b + last.size :]),
-        ]
-        return all(map(_is_addition, ends)) and self.formulas == other.formulas
+        head, tail = blocks[0], blocks[-1]
+        end = tail.a + tail.size
+        return (
+            _is_addition(self.words[: head.a][::-1], other.words[: head.b][::-1], "")
+            and _is_addition(self.words[end:], other.words[tail.b + tail.size :], self.words[end - 1])
+            and self.formulas == other.formulas
+        )
 
 
 def _is_slip(first: str, second: str) -> bool:
@@ -50,8 +52,11 @@ def _is_slip(first: str, second: str) -> bool:
     return OSA.distance(first, second) <= 1 and first[0] == second[0] and "morphi" not in first
 
 
-def _is_addition(ends: tuple[list[str], list[str]]) -> bool:
-    return not all(ends) and not {"not", "no", "never", "false", "if", "unless", "except"} & {*ends[0], *ends[1]}
+def _is_addition(ours: list[str], theirs: list[str], last_shared: str) -> bool:
+    """Whether at most one has more words, reading outwards, and those are a sentence that takes nothing back."""
+    more = ours or theirs
+    is_apart = not more or "." in (last_shared, more[0])
+    return is_apart and not (ours and theirs) and not _TAKING_BACK.intersection(more)
 
 
 class Seen:
@@ -67,7 +72,9 @@ class Seen:
             return place
         earlier = self._by_count[wording.formula_count]
         words = {number: other.words for number, other in earlier.items()}
-        for *_, number in process.extract(wording.words, words, scorer=Indel.normalized_similarity, score_cutoff=_ALIKE):
+        for *_, number in process.extract(
+            wording.words, words, scorer=Indel.normalized_similarity, score_cutoff=_ALIKE
+        ):
             if wording.repeats(earlier[number]):
                 return number
         earlier[place] = wording

@@ -57,7 +57,9 @@ def _match(found: Candidate) -> tuple[Match | None, _Place]:
     """The strongest thing that can be said of the formula, and where in its LaTeX."""
     latex, tokens, wanted = found.latex, found.stored["tokens"], found.wanted
 
-    def at(place: _Place, likeness: Likeness, wildcards: dict[str, str], renaming: dict[str, str]) -> tuple[Match, _Place]:
+    def at(
+        place: _Place, likeness: Likeness, wildcards: dict[str, str], renaming: dict[str, str]
+    ) -> tuple[Match, _Place]:
         changed = {ours: theirs for ours, theirs in renaming.items() if ours != theirs}
         likeness = Likeness.RENAMED if changed and likeness == Likeness.SAME else likeness
         conditions = found.confirmed.conditions if found.confirmed and likeness == Likeness.EQUAL else ()
@@ -99,9 +101,13 @@ def _place_of(part: Node, latex: str) -> _Place:
     trees = document_trees(latex)
     if not (trees.layout and trees.opt) or part.size >= trees.opt.size:
         return locating.locate(latex, (), 0, 0)
-    written = next((node for node in trees.opt.walk() if node.kind == part.kind and canonical(node) == canonical(part)), part)
+    written = next(
+        (node for node in trees.opt.walk() if node.kind == part.kind and canonical(node) == canonical(part)), part
+    )
     with suppress(FormulaError):
-        return _located(alignment.align(alignment.of_layout(parse(to_latex(written), tex=True).slt), trees.layout), latex)
+        return _located(
+            alignment.align(alignment.of_layout(parse(to_latex(written), tex=True).slt), trees.layout), latex
+        )
     return None
 
 

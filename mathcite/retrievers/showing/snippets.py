@@ -63,7 +63,9 @@ def marked(text: str, keywords: Collection[str], formula: str | None, boxed: str
     edits += [(*word.span(), f"**{word[0]}**") for word in _WORD.finditer(masked) if _is_keyword(word[0], keywords)]
     if formula and boxed:
         source, boxed = (" ".join(latex.split()) for latex in (formula, boxed))
-        edits += [(span.start, span.end, boxed) for span in spans if span.source == source and span.start > span.outer_start]
+        edits += [
+            (span.start, span.end, boxed) for span in spans if span.source == source and span.start > span.outer_start
+        ]
     for start, end, replacement in sorted(edits, reverse=True):
         text = text[:start] + replacement + text[end:]
     return text.replace("** **", " ")

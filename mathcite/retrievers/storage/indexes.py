@@ -29,7 +29,7 @@ _IN_PASSAGES = ("layout", "paths", "values")
 _IN_FORMULAS = (*_IN_PASSAGES, "shapes", "subformulas", "tokens")
 _HAS_VECTOR = "EXISTS (SELECT 1 FROM vectors v WHERE v.digest = p.digest AND v.embedder = ?)"
 _EMBEDDING_BATCH = 128
-_READ_WHOLE = 5000
+_READ_WHOLE, _MOST_OVERSAMPLED = 5000, 20
 
 
 def progress_bar(shown: bool, label: str, total: int, unit: str) -> "tqdm[Any]":
@@ -98,9 +98,9 @@ class Indexes:
             return self._nearest_in_store(vector, limit, scope.collections)
         count = self.passages.size(scope)
         if count <= _READ_WHOLE:
-            numbers, vectors = self.vectors(self.passages.members(scope, _READ_WHOLE))
+            numbers, vectors = self.vectors(self.passages.members(scope, count + 1))
             return [numbers[place] for place in np.argsort(-vectors @ vector)[:limit]] if numbers else []
-        wider = min(_READ_WHOLE, limit * self.passages.size(Scope(scope.collections)) // count)
+        wider = limit * min(_MOST_OVERSAMPLED, self.passages.size(Scope(scope.collections)) // count)
         near = self._nearest_in_store(vector, wider, scope.collections)
         return self.passages.members(replace(scope, ids=tuple(near)), len(near)) if near else []
 

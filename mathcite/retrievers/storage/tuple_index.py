@@ -96,9 +96,8 @@ class TupleIndex:
         frequency = min(size, self.frequency(field, term, scope))
         return math.log(1 + (size - frequency + 0.5) / (frequency + 0.5))
 
-    def starting_with(self, field: str, prefix: str) -> list[tuple[str, int]]:
-        """Each term, with how many have it."""
-        return self._current().terms_with_prefix(field, prefix)
+    def starting_with(self, field: str, prefix: str) -> list[str]:
+        return [term for term, _ in self._current().terms_with_prefix(field, prefix)]
 
     def _term(self, field: str, term: str) -> Query:
         return Query.term_query(self._schema, field, term, index_option="freq")
