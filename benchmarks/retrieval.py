@@ -1,42 +1,32 @@
-"""Fused search against each signal alone, and against sentence-transformers' MiniLM on whole documents.
+"""Search with the shipped weights, scored as `mathcite eval` scores it. `fusion.py` has the cross-validated figures.
 
-python benchmarks/retrieval.py [--work DIR]
+python benchmarks/retrieval.py [--work DIR] [--quick] [--reranker]
 """
 
-from common import DATA, arguments, read_rows
-from sentence_transformers import SentenceTransformer, util
+import time
+
+from cases import RETRIEVAL, judged_set
+from common import arguments
 
 from mathcite import Library
-from mathcite.retrievers.evaluation import evaluate, read_set, score
+from mathcite.retrievers.embedding.embedders import QUICK_EMBEDDER
+from mathcite.retrievers.evaluation.measures import evaluate
 
-SETS = ("formulas", "answers", "duplicates")
-SIGNALS = {"fused": ("words", "tuples", "vectors"), "vectors": ("vectors",), "words and tuples": ("words", "tuples")}
-
-
-def minilm(model, judged):
-    rows = read_rows(judged.corpus)
-    corpus = model.encode([" ".join(filter(None, (row.get("title"), row["text"]))) for row in rows])
-    found = util.semantic_search(model.encode(list(judged.queries.values())), corpus, top_k=1000)
-    run = {
-        name: {rows[hit["corpus_id"]]["_id"]: hit["score"] for hit in hits if rows[hit["corpus_id"]]["_id"] != name}
-        for name, hits in zip(judged.queries, found, strict=True)
-    }
-    return score(run, judged.judgments)
+RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 
 def main():
-    options = arguments(__doc__)
-    model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2")
-    for name in SETS:
-        judged, measure = read_set(DATA / "retrieval" / name), "nDCG′@10" if name == "formulas" else "nDCG@10"
-        with Library(options.work / "libraries" / name, progress=True) as library:
-            scores = {label: evaluate(library, judged, using).measures for label, using in SIGNALS.items()}
-        scores["MiniLM"] = minilm(model, judged)
-        print(
-            f"{name}, {measure}:",
-            ", ".join(f"{label} {found[measure]:.3f}" for label, found in scores.items()),
-            flush=True,
-        )
+    options = arguments(__doc__, quick=f"embed with {QUICK_EMBEDDER}", reranker=f"rerank with {RERANKER}")
+    for name in RETRIEVAL:
+        folder = options.work / ("quick libraries" if options.quick else "libraries") / name
+        embedder, reranker = QUICK_EMBEDDER if options.quick else None, RERANKER if options.reranker else None
+        started = time.perf_counter()
+        with Library(folder, embedder=embedder, reranker=reranker) as library:
+            # Only the measures that skip unjudged results look past the tenth.
+            measures = evaluate(library, judged_set(name), k=1000 if name == "formulas" else 20).measures
+        shown = measures if name == "formulas" else {"nDCG@10": measures["nDCG@10"]}
+        figures = ", ".join(f"{label} {value:.3f}" for label, value in shown.items())
+        print(f"{name}: {figures} ({time.perf_counter() - started:.0f} s)", flush=True)
 
 
 if __name__ == "__main__":

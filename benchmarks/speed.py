@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 import httpx
+import variants
 from common import arguments, read_rows, unpacked
 
 from mathcite import Agent, Library
@@ -34,8 +35,8 @@ def run(command):
 
 
 def time_library(name, work):
-    folder, source = work / "libraries" / name, unpacked(name, work)
-    rows = read_rows(Path(__file__).parent / "questions" / "library-questions.jsonl")
+    folder, source = work / "timed libraries" / name, unpacked(name, work)
+    rows = read_rows(Path(__file__).parent / "questions" / "hard" / "library-questions.jsonl")
     questions = [row["question"] for row in rows if row["collection"] == name]
     shutil.rmtree(folder, ignore_errors=True)
     add = [*MATHCITE, "add", "--library", folder, source]
@@ -46,6 +47,9 @@ def time_library(name, work):
         print(f"{name}: {library.holdings()[0].passages:,} passages")
         library.search("warm")
         print(f"{name}: Python search:", median_ms(library.search, questions))
+        for label, change in (("renamed", variants.renamed), ("with wildcards", variants.with_wildcards)):
+            formulas = [variant for _, variant in variants.sample(library, change, 50, seed="timing")]
+            print(f"{name}: Python search for a formula, {label}:", median_ms(library.search_formulas, formulas))
         print(f"{name}: Python ask:", median_ms(Agent(library).ask, questions))
     print(
         f"{name}: command line ask:",
