@@ -5,6 +5,7 @@ python benchmarks/asking.py [--work DIR] [--write] [--reuse] [--show]
 
 import random
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,8 +59,13 @@ def questions(work):
             yield "small libraries", {"id": "", "question": row["question"]}, small
 
 
-def read(row, opened, has_vectors):
+def understood(row, opened):
     question = understand(row["question"])
+    return replace(question, query=opened.searcher.mended(question.query))
+
+
+def read(row, opened, has_vectors):
+    question = understood(row, opened)
     hits = opened.search(question.query, CONSULTED, SIGNALS[: 2 + has_vectors], explain=False)
     keywords = opened.searcher.keywords(question.query, {})
     return keywords, clues.read(question, hits, keywords, has_vectors)
@@ -110,7 +116,7 @@ def fit(asked):
 
 def answer(one, table):
     """The agent's steps from the readings on."""
-    question = understand(one.row["question"])
+    question = understood(one.row, one.library)
     findings, weighed = work_on(question), evidence.weigh(one.readings, table)
     citations = citing.cite(question, findings, weighed, one.library, one.keywords, {})
     return synthesis.write(question, findings, citations, library_is_empty=False), weighed[:3]
@@ -126,6 +132,7 @@ def cross_validate(asked, show):
             right = [is_labelled(hit, one.row) for hit in given.citations[:3]]
             if "files" in one.row:
                 outcomes = {"first citation": right[:1] == [True], "one of three": any(right)}
+                tallies[one.set]["citations that answer"] += [answers(hit, one.row) for hit in given.citations]
             else:
                 outcomes = {"declined": given.status == Status.NOT_FOUND}
                 outcomes["or hedged"] = outcomes["declined"] or not given.text.startswith("**")

@@ -92,8 +92,9 @@ class Agent:
         return State(question=question, trace=[Step(Activity.QUERY, detail)])
 
     def _retrieve(self, state: State) -> State:
-        query, filters = state["question"].query, state["filters"]
+        query, filters = self.library.searcher.mended(state["question"].query), state["filters"]
         update = State(hits=self.library.search(query, CONSULTED, explain=False, **filters), trace=[])
+        update["question"] = replace(state["question"], query=query)
         update["keywords"] = self.library.searcher.keywords(query, filters)
         if self._model:
             name, model = self._model

@@ -23,7 +23,8 @@ from mathcite.tools.verdict import Relation
 
 _MOST_SOURCES = 3
 _LIKELY_ENOUGH = 1 / 3  # that one of the best passages answers, or the question is declined
-_WORTH_A_LOOK = 0.07  # beside a passage that answers, one this likely to is quoted too
+# Another passage is quoted too if it has this chance of answering, and this share of the best one's chance.
+_WORTH_A_LOOK, _BESIDE_THE_BEST = 0.07, 0.25
 _STATEMENT, _PROOF, _ASIDE = 750, 1400, 380  # characters to quote
 
 
@@ -34,6 +35,7 @@ class Citation:
     support: Support | None = None
     is_proof: bool = False
     errors: tuple[Refutation, ...] = ()  # formulas in the quotation that are false
+    lacks: frozenset[str] = frozenset()  # the question's keywords that the passage doesn't have
 
     @property
     def states_it(self) -> bool:
@@ -113,7 +115,12 @@ def _choose(
         chosen.append((proof, _PROOF if wants_proof else _STATEMENT))
     for item in relevant:
         repeats = any(item.hit.passage_id == hit.passage_id or item.hit.text == hit.text for hit, _ in chosen)
-        if len(chosen) < _MOST_SOURCES and not repeats and item.hit.kind != Kind.QUESTION:
+        if (
+            len(chosen) < _MOST_SOURCES
+            and item.probability >= _BESIDE_THE_BEST * best.probability
+            and not repeats
+            and item.hit.kind != Kind.QUESTION
+        ):
             chosen.append((item.hit, _ASIDE))
     citations = []
     for hit, length in chosen:
@@ -132,8 +139,11 @@ def _choose(
             from_start,
             hit.kind == Kind.TEXT,
         )
+        lacks = frozenset(keywords) - set(
+            words_of(f"{hit.title} {hit.location.heading or ''} {hit.text} {' '.join(hit.tags)}")
+        )
         shown = replace(hit, marked=marked(hit.snippet, keywords, None, None))
-        citations.append(Citation(shown, quotation, found, hit is proof, _errors(hit, quotation)))
+        citations.append(Citation(shown, quotation, found, hit is proof, _errors(hit, quotation), lacks))
     return [citation for citation in citations if citation.quotation]
 
 
@@ -222,6 +232,9 @@ def quote(
     ):
         first -= 1
     while last + 1 < len(spans) and spans[last + 1][1] - spans[first][0] <= length and not changes_subject(last + 1, 1):
+        last += 1
+    # "… is given by" needs the display that finishes it.
+    while last + 1 < len(spans) and text.startswith("$$", spans[last + 1][0]) and text[spans[last][1] - 1] not in ".$":
         last += 1
     quoted = shorten(text[spans[first][0] : spans[last][1]], 3 * _PROOF)
     return quoted + " …" * (from_start and length == _PROOF and last + 1 < len(spans))

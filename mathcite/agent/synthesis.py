@@ -8,6 +8,7 @@ from mathcite.agent.answer import Answer, Check, Outcome, Status
 from mathcite.agent.citing import Citation
 from mathcite.agent.sources import SOURCES_HEADING, as_text, label, source_line
 from mathcite.agent.understanding import Intent, Question
+from mathcite.agent.weighing.clues import UNSAID
 from mathcite.agent.weighing.evidence import chance
 from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.printing import to_latex
@@ -184,7 +185,10 @@ def _caveat(question: Question, findings: Findings, citations: Sequence[Citation
         return "No passage states exactly this formula, and it could not be checked. The closest is this:"
     if not is_stated and re.match(r"\W*(is|are|does|do|can|must)\b", question.query.text, re.I):
         return "This could not be checked. What the library says nearest to it is this:"
-    if not is_stated and chance(citation.hit for citation in citations) < _SURE_ENOUGH:
+    # A compact space is not a locally compact one, however near the two are to the embedder.
+    lacking = frozenset.intersection(*(citation.lacks for citation in citations)) - UNSAID
+    is_another_term = question.intent == Intent.DEFINE and not question.query.formulas and bool(lacking)
+    if is_another_term or (not is_stated and chance(citation.hit for citation in citations) < _SURE_ENOUGH):
         return "The library may not answer this. The closest that it has is this:"
     return ""
 

@@ -1,7 +1,7 @@
 """`parse`: text in, both trees out."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -34,6 +34,7 @@ class Formula:
     latex: str
     mathml: str
     slt: Node
+    slashed: "Formula | None" = field(default=None, repr=False, compare=False)  # as typed, if that was redrawn
 
     @cached_property
     def opt(self) -> Node | None:
@@ -130,7 +131,7 @@ def _parse_typed(text: str) -> Formula:
         # Drawn as fractions, the formula shows how it was read, and has the layout that documents give it.
         drawn = _lay_out(to_latex(formula.opt))
         if drawn.opt == formula.opt:
-            return drawn
+            return replace(drawn, slashed=formula)
     return formula
 
 

@@ -1,8 +1,9 @@
 """A question as formula tuples and keywords."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mathcite.errors import FormulaError, MathciteError
 from mathcite.formulas.finding.delimited import Span
@@ -40,6 +41,14 @@ class Query:
     @property
     def has_wildcards(self) -> bool:
         return any(is_wildcard(token) for found in self.formulas for token in found.tuples.tokens)
+
+    def respelt(self, words: Mapping[str, str]) -> "Query":
+        """With these words of its prose replaced."""
+        text = self.context or self.text
+        for word in reversed([word for word in re.finditer(r"[^\W\d_]+", self.prose) if word[0] in words]):
+            text = text[: word.start()] + words[word[0]] + text[word.end() :]
+        other = read_query(text[:MAX_QUERY_LENGTH])
+        return replace(self, prose=other.prose, keywords=other.keywords, context=other.text) if self.context else other
 
     def relaxed(self) -> "Query | None":
         """A looser query, if there is one: what is left when the rightmost formulas and keywords are dropped.
@@ -102,6 +111,8 @@ def formula_query(latex: str, context: str = "") -> Query:
             formula = parse(latex.strip().strip("$"), tex=True)
         except FormulaError:
             raise error from None
+    if not formula.slt.children or formula.latex.strip() in ("$", "\\$"):
+        raise FormulaError("the formula is empty", latex)
     text = f"${formula.latex}$"
     found = QueryFormula(Span(formula.latex, 1, len(text) - 1, 0, len(text)), tuples(formula), formula)
     if not context.strip():

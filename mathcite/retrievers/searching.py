@@ -12,7 +12,7 @@ from mathcite.errors import MathciteError
 from mathcite.retrievers.hits import Hit, Location, Signals
 from mathcite.retrievers.query import Query
 from mathcite.retrievers.ranking import cross_encoder, fusion
-from mathcite.retrievers.ranking.keywords import mended
+from mathcite.retrievers.ranking.keywords import MAX_TERMS, mended
 from mathcite.retrievers.ranking.ranker import SIGNALS, Pool, gather
 from mathcite.retrievers.showing.duplicates import Seen
 from mathcite.retrievers.showing.explaining import explained, location, plain_hit
@@ -73,8 +73,12 @@ class Searcher:
         collections = () if set(collections) == set(existing) else collections
         return Scope(collections, tuple(map(str, kinds)), tuple(tag.casefold() for tag in tags))
 
+    def mended(self, query: Query) -> Query:
+        self._indexes.refresh()
+        return mended(query, self._indexes.passages)
+
     def pool(self, query: Query, k: int, using: Collection[str], scope: Scope) -> Pool:
-        return gather(query, k, using, scope, self._catalogue, self._indexes)
+        return gather(self.mended(query), k, using, scope, self._catalogue, self._indexes)
 
     def search(
         self,
@@ -173,14 +177,14 @@ class Searcher:
         return chosen, repeats
 
     def keywords(self, query: Query, filters: Filters) -> dict[str, tuple[float, bool]]:
-        """Each keyword as it is searched for: how rare it is, and whether the library has it at all."""
+        """For each keyword: how rare it is, and whether the library has it at all."""
         index, scope = self._indexes.passages, Scope(self.scope(filters).collections)
         return {
             stem: (
                 index.rarity("words", stem, scope),
                 any(index.frequency(f, stem, scope) for f in ("words", "title", "topics")),
             )
-            for stem in mended(query, index).values()
+            for stem in list(dict.fromkeys(query.keywords))[:MAX_TERMS]
         }
 
     @property

@@ -109,11 +109,14 @@ def list_holdings(options: Namespace) -> int:
 
 
 def search(options: Namespace) -> int:
+    from mathcite.retrievers.ranking.ranker import SIGNALS
     from mathcite.ui.listing import hit_entry
 
     query = " ".join(options.query)
     if bool(options.query) == bool(options.like):
         raise MathciteError("give either a query or --like with a hit's id")
+    if set(options.using) != set(SIGNALS) and (options.like or options.formula or options.context):
+        raise MathciteError("--using doesn't go with --formula, --context or --like")
     how: SearchOptions = {
         **_filters(options),
         "documents": options.documents,

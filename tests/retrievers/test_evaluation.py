@@ -1,9 +1,11 @@
+import json
 import math
 
 import pytest
 
 from mathcite import MathciteError
-from mathcite.retrievers.evaluation.measures import as_query, score, trec_lines
+from mathcite.retrievers.evaluation.judged import read_set
+from mathcite.retrievers.evaluation.measures import as_query, evaluate, score, trec_lines
 from mathcite.retrievers.evaluation.topics import Topic, read_topics
 
 
@@ -79,3 +81,16 @@ def test_ntcir_topics(tmp_path):
 def test_bad_topics_say_why(tmp_path, text, cause):
     with pytest.raises(MathciteError, match=cause):
         topics(tmp_path, text)
+
+
+def test_every_judged_document_counts_whatever_its_id_or_its_twin(tmp_path, empty):
+    text = "every bounded monotone sequence of real numbers converges to its least upper bound"
+    (tmp_path / "corpus.jsonl").write_text("\n".join(json.dumps({"_id": name, "text": text}) for name in "12"))
+    (tmp_path / "queries.jsonl").write_text('{"_id": "1", "text": "monotone sequence"}')
+    (tmp_path / "qrels.tsv").write_text("1 0 1 1\n1 0 2 1.0\n")
+    assert evaluate(empty, read_set(tmp_path), ["words"]).measures["nDCG@10"] == 1
+    with pytest.raises(MathciteError, match="from 1 to"):
+        evaluate(empty, read_set(tmp_path), relevant=-1)
+    (tmp_path / "qrels.tsv").write_text("1 0 1 99999999999999999999")
+    with pytest.raises(MathciteError, match="at most"):
+        read_set(tmp_path)

@@ -25,6 +25,10 @@ RECORDS = {
     "root": r"It simplifies to $3 u \sqrt{5 v}$.",
     "relativity": "The energy of a particle at rest is $E = m c^2$.",
     "statistics": "The expected loss of the estimator is $E = m c^2$.",
+    "quotient": r"Then $(G/H)/(K/H) \cong G/K$.",
+    "sphere": "A sphere is $x^2+y^2+z^2=r^2$.",
+    "circle": r"Always $1 = \cos^2 t + \sin^2 t$.",
+    "line": "The line $y = q - 9$.",
     "determinant": r"We have $\det(AB) = \det A \det B$.",
     "rolle": ROLLE,
     "rolle again": ROLLE.replace("If $f$", "If ${f}$").replace("its ends,", "its *ends*"),
@@ -88,6 +92,44 @@ def test_one_name_is_one_subexpression(library, pattern):
     assert set(ids(hits[:2])) == set(filled)
 
 
+def match_in(library, latex, name):
+    return next((hit.match for hit in library.search_formulas(latex, k=30) if hit.document_id == name), None)
+
+
+def test_what_is_said_of_a_match_is_so(library):
+    assert match_in(library, "G/K", "quotient").likeness == "same"
+    assert match_in(library, "G/K", "quotient").part == "G/K"
+    assert match_in(library, r"\frac{2G}{2K}", "quotient").part in ("G/K", "(G/H)/(K/H)")
+    assert match_in(library, "?a^2+?b^2=?c^2", "sphere").likeness == "similar"
+    assert match_in(library, "sin^2 x + cos^2 x = 1", "circle").renaming == {"x": "t"}
+    assert match_in(library, "(q^2-81)/(q+9)", "line").conditions == (r"q \ne -9",)
+
+
+def test_a_filter_keeps_a_pattern_that_has_no_tuples(library):
+    assert "twice" in ids(library.search_formulas("?w + ?w", k=2, kinds=["text"]))
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("p > 1", "p < 1"), ("-1", "1"), ("1.5", "15"), ("180000", "180001"), ("5!", "5")]
+)
+def test_mathematics_outside_dollars_keeps_passages_apart(one, other):
+    seen = Seen()
+    texts = [
+        f"The series with these terms converges when it is {value} by the integral test." for value in (one, other)
+    ]
+    assert [seen.first_with(text, place) for place, text in enumerate(texts)] == [0, 1]
+
+
+def test_a_slip_is_mended_for_the_vectors_too(library):
+    assert (
+        library.searcher.mended(read_query("Lattcie of $lattcie$ marsupails")).text == "Lattice of $lattcie$ marsupials"
+    )
+
+
+def test_a_narrower_term_is_not_answered_as_if_it_were_the_wider(library):
+    assert not Agent(library).ask("what is a distributive lattice?").text.startswith("**")
+
+
 def test_context_tells_one_formula_from_itself(library):
     assert ids(library.search_formulas("E=mc^2", 1, "energy of a particle")) == ["relativity"]
     assert ids(library.search_formulas("E=mc^2", 1, "expected loss of an estimator $(p+7)^2$")) == ["statistics"]
@@ -97,6 +139,8 @@ def test_a_formula_copied_from_a_document_need_not_be_whole_but_a_typed_one_must
     assert ids(library.search_formulas(r"(\frac{a+b}{c^3}", k=1)) == ["exact"]
     with pytest.raises(FormulaError, match="never closed"):
         library.search_formulas("(a+b")
+    with pytest.raises(FormulaError, match="empty"):
+        library.search_formulas("{}")
 
 
 @pytest.mark.parametrize(
@@ -149,6 +193,7 @@ def test_a_repeated_passage_is_shown_once(library):
         ("vanishes.", "vanishes. False!", False),
         ("vanishes.", "vanishes nowhere.", False),
         ("vanishes", "exists", False),
+        ("vanishes.", "vanishes. That isn't so in the plane.", False),
     ],
 )
 def test_one_word_can_make_another_theorem(old, new, repeats):
@@ -196,6 +241,10 @@ def test_marks_leave_formulas_and_other_words_alone():
     assert marked(text, stems("compact sets"), "x+1", r"\boxed{x}+1") == (
         r"A **compact set**, $a * b * \text{set}$, and $\boxed{x}+1$ settle it."
     )
+
+
+def test_stars_that_are_no_emphasis_stay():
+    assert marked("the C*-algebra A* has `sets`", stems("sets"), None, None) == "the C*-algebra A* has `sets`"
 
 
 def test_a_cross_encoder_reads_the_best_few(library):

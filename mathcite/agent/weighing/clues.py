@@ -27,6 +27,7 @@ _KINDS = {
 _ASKING = frozenset(stems("prove proof state statement define definition meaning"))
 _RESULTS = frozenset(stems("theorem lemma inequality conjecture formula identity paradox test rule law principle"))
 _FOR_A_NAME = re.compile(r"\b(?:called|name[ds]?|means?|term for|word for|defin\w+)\b", re.I)
+UNSAID = _ASKING | _RESULTS  # words of a question that its answer need not have
 _EMPHASISED = re.compile(r"(?<![\w*^{])(\*{1,2})([^\s*][^*]{0,80})\1")
 _HYPOTHESIS = re.compile(r"\b(?:Let|Suppose|If|Given|For (?:all|any|every))\b[^.$]{0,80}\$")
 _CAPITALISED = re.compile(
@@ -143,6 +144,9 @@ def _by_words(question: Question, hit: Hit, keywords: Keywords, names: set[str],
         "is titled so": _likest(labels, set(wanted)) * is_only_words,
         "is headed so": _likest(labels[1:2], set(wanted)) * is_only_words,
         "lacks one of few words": (1 - covered) * min(1.0, 2 * _brevity(question)) * is_only_words,
+        "lacks an unheard-of word of few": min(1.0, 4 * _brevity(question))
+        * is_only_words
+        * any(not known for _, known in keywords.values()),
         "lacks the names": float(bool(missing) and missing == names),
         "lacks an unheard-of name": float(any(not keywords[name][1] for name in missing)),
     }

@@ -9,7 +9,7 @@ from mathcite.formulas.symbols import FUNCTIONS, GREEK, SPELLINGS
 from mathcite.formulas.tree import MAX_DEPTH
 
 _TOKEN = re.compile(
-    r"""\\[a-zA-Z]+ | \\. | \?[a-zA-Z]\w* | [a-zA-Z]+ | %\n | \s+
+    r"""\\[a-zA-Z]+ | \\. | \?[a-zA-Z][a-zA-Z0-9]* | [a-zA-Z]+ | %\n | \s+
     | (?:\d+\.\d+|1)[eE][-+]?\d+ | \d+[eE]\d+ | \d*\.\d+ | \d+
     | << | >> | <=> | <-> | =/= | \+/- | -+> | <= | >= | => | ==> | == | ~= | \*\* | \.\.\.+ | .""",
     re.VERBOSE | re.DOTALL | re.ASCII,
@@ -233,7 +233,7 @@ class _Typing:
         if sign in _OPERATORS:
             return [_OPERATORS[sign]]
         if sign[0] == "?" and len(sign) > 1:
-            return [rf"\text{{{sign.replace('_', '')}}}"]
+            return [rf"\text{{{sign}}}"]
         if sign == "*" and previous and stream.peek() not in _ENDS_OPERAND:
             return [r"\cdot"]
         if sign == "!" and following == "=" and self._means_unequal(previous):

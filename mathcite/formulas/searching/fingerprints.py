@@ -26,6 +26,7 @@ _POINTS = [
 _ARITHMETIC = frozenset({"add", "negate", "multiply", "divide", "power", "root"})
 # Only functions that are quick for any argument: this runs on every formula of every document.
 _FUNCTIONS = TRIGONOMETRIC | set("exp ln log lg abs factorial binomial degrees arcsin arccos arctan".split())
+_TRIVIAL = ("0,0", "1.00000000e+00,0")
 _MAX_SIZE, _MIN_INNER_SIZE, _MAX_PERMUTED, _MAX_PARTS = 150, 4, 5, 12
 
 
@@ -56,7 +57,9 @@ def parts(tree: Node) -> list[Part]:
             return _Seen(1)
         letter = node.children[0] if node.kind == "index" and not node.children[1].children else node
         if letter.kind == "variable":
-            return _Seen(is_scalar_letter(letter.text), frozenset([node]), letter.text.isupper())
+            return _Seen(
+                len(letter.text) == 1 and is_scalar_letter(letter.text), frozenset([node]), letter.text.isupper()
+            )
         below = [visit(child) for child in node.children]
         if below and all(seen.size for seen in below):
             size, variables = 1 + sum(seen.size for seen in below), frozenset().union(*(s.variables for s in below))
@@ -119,7 +122,9 @@ def named(value: str, order: Sequence[Node | None]) -> str:
 def fingerprints(tree: Node) -> Iterator[str]:
     """A document's terms: each value by itself, and with the names of its variables."""
     for part in parts(tree):
-        if value := fingerprint(part, part.variables):
+        value = fingerprint(part, part.variables)
+        # A form whose variables all cancel would meet every other that is 1, and none has to do with another.
+        if value and not (part.variables and value in _TRIVIAL):
             yield from (value, named(value, part.variables))
 
 

@@ -1,7 +1,7 @@
 """From a run of a formula's symbols back to the LaTeX that draws it."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from unicodedata import normalize
@@ -12,6 +12,7 @@ from mathcite.errors import FormulaError
 from mathcite.formulas.formula import parse
 from mathcite.formulas.reading.tokens import is_word_command, tokenize
 from mathcite.formulas.searching.spelling import spell
+from mathcite.formulas.symbols import RELATIONS
 
 _DEEPER = {"{": 1, r"\left": 1, r"\begin": 1, "}": -1, r"\right": -1, r"\end": -1}
 # A command that draws around its arguments has no symbol by itself.
@@ -57,6 +58,19 @@ def locate(latex: str, symbols: Sequence[str], first: int, last: int) -> tuple[i
     return whole if _can_be_boxed(latex) else None
 
 
+def sides(latex: str) -> Iterator[tuple[int, int]]:
+    """Where the pieces between the relations and commas are, at the formula's outermost level."""
+    start = at = depth = 0
+    for token in [*tokenize(latex), "="] if len(latex) <= _MAX_LENGTH else ():
+        depth += _DEEPER.get(token, 0) + (token in "([") - (token in ")]")
+        if not depth and (token in ",;" or _drawn(token) in RELATIONS):
+            piece = latex[start:at].rstrip(" .\n")
+            if piece.strip() and _can_be_boxed(piece):
+                yield start + len(piece) - len(piece.lstrip()), start + len(piece)
+            start = at + len(token)
+        at += len(token)
+
+
 def _can_be_boxed(latex: str) -> bool:
     """Not across the cells or lines of an alignment."""
     depth = 0
@@ -70,7 +84,7 @@ def _can_be_boxed(latex: str) -> bool:
 def _widened(source: list[str], start: int, end: int) -> tuple[int, int]:
     """Out to whole groups, with the commands and scripts that they belong to."""
     depths = [0, *itertools.accumulate(_DEEPER.get(token, 0) for token in source)]
-    start -= start > 0 and source[start - 1] == r"\left"
+    start -= start > 0 and source[start - 1].lower().startswith((r"\left", r"\big")) and _drawn(source[start - 1]) == ""
     level = min(depths[start : end + 1])
     is_inside = depths[start] > level
     while start and (depths[start] > level or (is_inside and source[start] in "{^_") or source[start] in "^_"):

@@ -1,20 +1,31 @@
 """Where a whole query occurs in a formula's tokens, with its variables renamed and its wildcards filled."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from mathcite.formulas.searching.spelling import CLOSERS, DIVIDERS, OPENERS, SCRIPTS, is_variable, is_wildcard
-from mathcite.formulas.symbols import CLOSING, CONNECTIVES, IMPLICATIONS, OPENING, RELATIONS, SIGNS
+from mathcite.formulas.symbols import (
+    CLOSING,
+    CONNECTIVES,
+    FUNCTIONS,
+    IMPLICATIONS,
+    OPENING,
+    PRODUCTS,
+    RELATIONS,
+    SET_OPERATIONS,
+    SIGNS,
+)
 
 _OPENING = OPENERS | (OPENING.keys() - {"{"}) | {r"\{"}
 _CLOSING = CLOSERS | CLOSING | {r"\}"}
 _STATEMENT = RELATIONS | IMPLICATIONS | {",", ";", ":"}
-_BINARY = SIGNS | _STATEMENT | set("⋅×/∘⊗∪∩")
-_AROUND_A_WHOLE = _OPENING | _CLOSING | DIVIDERS | {"|", "‖"}
+BINARY = SIGNS | _STATEMENT | SET_OPERATIONS | PRODUCTS | set("⋅×/÷")
+_BARS = frozenset("|‖")
+_AROUND_A_WHOLE = _OPENING | _CLOSING | DIVIDERS | _BARS
 _AROUND_A_SUM = _AROUND_A_WHOLE | _STATEMENT | SIGNS | {""}
-_WORDS = frozenset({*CONNECTIVES.values(), "d"})
-_TIGHT = frozenset("⋅×/∘⊗")
+_BETWEEN_STATEMENTS = _STATEMENT | DIVIDERS | {*CONNECTIVES.values(), ".", "∧", "∨"} - {"mod"}
+_FIXED = frozenset({("d", "letter"), ("e", "^{"), ("Γ", "("), ("ζ", "(")})
 _MAX_STEPS = 4000
 
 Filled = dict[str, tuple[str, ...]]
@@ -38,8 +49,14 @@ def occurrence(query: Sequence[str], tokens: Sequence[str]) -> Occurrence | None
     return max(found, key=lambda place: (place.is_verbatim, place.end - place.start), default=None)
 
 
-def _is_operand(token: str) -> bool:
-    return token[:1].isalnum() and token not in _WORDS
+def _separates(token: str, brackets: Set[str]) -> bool:
+    return token[:1] in ("", "~") or token in brackets or token in _BETWEEN_STATEMENTS
+
+
+def _is_fixed(tokens: Sequence[str], at: int) -> bool:
+    """Whether a letter is a symbol of its own here, as the d of dx is, and not a variable."""
+    following = tokens[at + 1] if at + 1 < len(tokens) else ""
+    return (tokens[at], "letter" if is_variable(following) else following) in _FIXED
 
 
 class _Search:
@@ -48,7 +65,7 @@ class _Search:
         depths = itertools.accumulate((token in _OPENING) - (token in _CLOSING) for token in query)
         outermost = {token for token, depth in zip(query, depths, strict=True) if not depth}
         self._is_statement = bool(outermost & _STATEMENT)
-        self._is_loose = self._is_statement or bool(outermost & SIGNS)
+        self._is_sum = bool(outermost & SIGNS)
 
     def occurrences(self) -> Iterator[Occurrence]:
         for start in range(len(self._tokens) - len(self._query) + 1):
@@ -61,20 +78,22 @@ class _Search:
     def _may_follow(self, start: int) -> bool:
         """Whether what comes before leaves the query a subexpression: `x + y` is none of `2x + y`."""
         before = self._tokens[start - 1] if start else ""
-        if self._is_statement and before in SIGNS:
-            return False
-        if self._query[0] in SIGNS and not self._is_statement:
-            return True
-        return not (self._is_loose and (_is_operand(before) or before in _TIGHT | _CLOSING | {"−"}))
+        if self._is_statement:
+            return _separates(before, _OPENING)
+        return not self._is_sum or self._query[0] in SIGNS or before == "+" or _separates(before, _OPENING | _BARS)
 
     def _may_precede(self, end: int) -> bool:
         after = self._tokens[end] if end < len(self._tokens) else ""
+        if self._is_statement:
+            return _separates(after, _CLOSING)
+        if self._is_sum:
+            return after in SIGNS or _separates(after, _CLOSING | _BARS)
         if after in SCRIPTS:  # it would be on the last symbol alone
             is_one_unit = len(self._query) == 1 or self._query[-1] in _CLOSING
-            return after == "^{" and is_one_unit and not (self._is_loose or is_wildcard(self._query[-1]))
-        if self._is_statement and after in SIGNS:
-            return False
-        return not (self._is_loose and (_is_operand(after) or after in _TIGHT | _OPENING | {"!", "′"}))
+            return after == "^{" and is_one_unit and not is_wildcard(self._query[-1])
+        # A function without brackets takes the letters that follow.
+        is_open = self._query[0] in FUNCTIONS and self._query[-1] not in _CLOSING
+        return not (is_open and is_variable(after) and after != "d")
 
     def _from(self, place: int, at: int, filled: Filled) -> Iterator[tuple[int, Filled]]:
         query, tokens = self._query, self._tokens
@@ -95,6 +114,8 @@ class _Search:
                 own = (tokens[at],)
                 if not is_variable(tokens[at]) or any(own == v for k, v in filled.items() if is_variable(k)):
                     return
+                if wanted != tokens[at] and (_is_fixed(query, place) or _is_fixed(tokens, at)):
+                    return
                 filled = {**filled, wanted: own}
             elif wanted != tokens[at]:
                 return
@@ -105,24 +126,33 @@ class _Search:
         """Where a subexpression that starts here can end, if it is to stand where the wildcard does."""
         tokens = self._tokens
         before, after = (self._query[n] if 0 <= n < len(self._query) else "" for n in (place - 1, place + 1))
-        opens = not start or tokens[start - 1] in _OPENING | DIVIDERS | _STATEMENT
-        if tokens[start] in SCRIPTS or (tokens[start] in _BINARY and not (opens and tokens[start] in SIGNS)):
+        opens = not start or tokens[start - 1] in _OPENING | _BARS | DIVIDERS | _STATEMENT
+        if tokens[start] in SCRIPTS or (tokens[start] in BINARY and not (opens and tokens[start] in SIGNS)):
             return []
         is_enclosed = before in _AROUND_A_WHOLE and after in _AROUND_A_WHOLE
         takes_sums = before in _AROUND_A_SUM and after in _AROUND_A_SUM
-        ends, depth = [], 0
+        ends, depth, bars, follows_operand = [], 0, 0, False
         for at in range(start, len(tokens)):
             token = tokens[at]
-            if not depth and (
-                token in _CLOSING
-                or token in DIVIDERS
-                or (token in _STATEMENT and not is_enclosed)
-                or (token in SIGNS and not takes_sums)
-                or (after in SCRIPTS and at > start and token not in (*SCRIPTS, "(", "′"))
+            is_outermost = not (depth or bars)
+            if (not depth and token in _CLOSING) or (
+                is_outermost
+                and (
+                    token in DIVIDERS
+                    or (token in _STATEMENT and not is_enclosed)
+                    or (token in SIGNS and not takes_sums)
+                    or (after in SCRIPTS and at > start and token not in (*SCRIPTS, "(", "′"))
+                )
             ):
                 break
             depth += (token in _OPENING) - (token in _CLOSING)
-            if not depth and token not in _BINARY:
+            if token not in _BARS:
+                follows_operand = token not in BINARY and token not in _OPENING and token not in FUNCTIONS
+            elif follows_operand and bars:
+                bars -= 1
+            else:
+                bars, follows_operand = bars + 1, False
+            if not (depth or bars) and follows_operand:
                 ends.append(at + 1)
         self._steps -= len(ends)
         return ends

@@ -71,7 +71,7 @@ def token_of(symbol: Node) -> str:
         return "".join(symbol.text.split()).strip("\\{}")
     if symbol.kind == "text":
         return "~" + "~".join(symbol.text.split())
-    return "\\" + symbol.text if symbol.text in ("{", "}", "&") else "".join(symbol.text.split())
+    return "\\" + symbol.text if symbol.text in ("{", "}", "&", "%", "#", "$") else "".join(symbol.text.split())
 
 
 def is_variable(token: str) -> bool:
@@ -89,4 +89,11 @@ def numbered(tokens: Sequence[str]) -> list[str]:
 
 
 def as_latex(tokens: Iterable[str]) -> str:
-    return join(rf"\text{{{token.replace('~', ' ')} }}" if token[0] == "~" else symbol_latex(token) for token in tokens)
+    return join(
+        rf"\text{{{token.replace('~', ' ')} }}"
+        if token[0] == "~"
+        else token
+        if token[0] == "\\"
+        else symbol_latex(token)
+        for token in tokens
+    )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mathcite.errors import MathciteError
 from mathcite.retrievers.evaluation.topics import Topic, numbered_lines, read_topics
 
+MAX_GRADE = 100
 Judgments = dict[str, dict[str, int]]
 
 
@@ -40,6 +41,8 @@ def _read_judgments(path: Path) -> Judgments:
                 continue
             query, *_, document, grade = line.split()
             judgments.setdefault(query, {})[document] = int(grade.removesuffix(".0"))
+            if abs(judgments[query][document]) > MAX_GRADE:
+                raise MathciteError(f"{path}:{number}: a grade can be at most {MAX_GRADE}")
         except ValueError:
             raise MathciteError(f"{path}:{number}: a judgment is: query, 0, document, grade") from None
     return judgments

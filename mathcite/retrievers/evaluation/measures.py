@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from mathcite.errors import FormulaError, MathciteError
-from mathcite.retrievers.evaluation.judged import JudgedSet, Judgments
+from mathcite.retrievers.evaluation.judged import MAX_GRADE, JudgedSet, Judgments
 from mathcite.retrievers.evaluation.topics import Topic
 from mathcite.retrievers.library import Library
 from mathcite.retrievers.query import MAX_QUERY_LENGTH, Query, formula_query, read_query
@@ -70,7 +70,12 @@ def evaluate(
     relevant: int | None = None,
     progress: bool = False,
 ) -> Evaluation:
-    """Add the corpus to the library and search for each topic. A document scores what its best passage does."""
+    """Add the corpus to the library and search for each topic. A document scores what its best passage does.
+
+    A document with the topic's own id, unless it is judged, is the post that the topic was taken from, and is left out.
+    """
+    if relevant is not None and not 1 <= relevant <= MAX_GRADE:
+        raise MathciteError(f"the lowest relevant grade must be from 1 to {MAX_GRADE}")
     report = library.add(judged.corpus, vectors="vectors" in using)
     if report.problems:
         raise MathciteError(str(report.problems[0]))
@@ -80,8 +85,10 @@ def evaluate(
         for name, topic in judged.topics.items():
             if topic.text.strip():
                 query = as_query(topic, with_context)
-                hits = library.search(query, k, using, collections=[report.collection], documents=True, explain=False)
-                hits = [hit for hit in reversed(hits) if hit.document_id != name]
+                hits = library.search(
+                    query, k, using, collections=[report.collection], documents=True, collapse=False, explain=False
+                )
+                hits = [hit for hit in reversed(hits) if hit.document_id != name or name in judged.judgments[name]]
                 run[name] = {hit.document_id: hit.score for hit in hits}
                 for signal in {signal for hit in hits for signal in hit.shares}:
                     scores = {hit.document_id: hit.score - hit.shares.get(signal, 0) for hit in hits}

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, parse
 
 from mathcite.errors import MathciteError
+from mathcite.formulas.content_mathml import from_content, is_content
+from mathcite.formulas.printing import to_latex
 from mathcite.formulas.reading import mathml
 from mathcite.sources.documents import Unreadable
 from mathcite.sources.files import read_lines
@@ -51,8 +53,8 @@ def _from_records(path: Path) -> Iterator[tuple[str, Topic]]:
 def _from_xml(path: Path) -> Iterator[tuple[str, Topic]]:
     try:
         root = parse(path).getroot()
-    except ParseError as error:
-        raise MathciteError(f"{path}: not well-formed XML ({error})") from None
+    except (ParseError, ValueError, LookupError) as error:
+        raise MathciteError(f"{path}: not well-formed XML in UTF-8 ({error})") from None
     except OSError as error:
         raise MathciteError(f"{path}: {error.strerror}") from None
     for element in root.iter():
@@ -92,4 +94,6 @@ def _latex(formula: Element) -> str:
     for wildcard in formula.iter("qvar"):
         wildcard.tag, wildcard.text = "mtext", "?" + wildcard.get("name", "")
     drawn = formula.find(".//annotation-xml[@encoding='MathML-Presentation']")
+    if drawn is None and len(formula) and is_content(formula[0]):
+        return to_latex(from_content(formula[0]))
     return " ".join(map(mathml.to_latex, formula if drawn is None else drawn))

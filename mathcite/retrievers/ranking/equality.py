@@ -23,6 +23,12 @@ class Confirmed(NamedTuple):
     conditions: tuple[str, ...] = ()
 
 
+def _may_be_undefined(node: Node) -> bool:
+    if node.kind in ("divide", "power"):
+        return node.children[1].kind != "number" or "." in node.children[1].text
+    return node.kind in ("root", "function") and node.text not in ("sin", "cos", "exp", "abs")
+
+
 @lru_cache(maxsize=1024)
 def confirm(equality: Equality, latex: str, is_thorough: bool) -> Confirmed | Literal[False] | None:
     """False if they differ, and None if that isn't known. Unless `is_thorough`, only algebra is tried."""
@@ -35,8 +41,12 @@ def confirm(equality: Equality, latex: str, is_thorough: bool) -> Confirmed | Li
     spare = {name: Node("variable", f"ω{n}") for n, name in enumerate(equality.part.variables) if name in own.variables}
     ours, theirs = equality.part.tree.substitute(spare | renaming), own.tree
     found = Confirmed(equality.part.tree, theirs, renaming)
-    if canonical(ours) == canonical(theirs) or (theirs.kind != "relation" and equal_by_algebra(ours, theirs)):
+    if canonical(ours) == canonical(theirs):
         return found
+    if theirs.kind != "relation" and equal_by_algebra(ours, theirs):
+        is_total = not any(map(_may_be_undefined, (*ours.walk(), *theirs.walk())))
+        if is_total or not is_thorough:
+            return found if is_total else found._replace(conditions=(r"\text{both are defined}",))
     if not is_thorough:
         return None
     verdict = compare_trees(ours, theirs, Assumptions(), _SECONDS)

@@ -5,6 +5,7 @@ import itertools
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
+from mathcite.formulas.searching.tuples import tuples
 from mathcite.retrievers.query import Query
 from mathcite.retrievers.ranking.equality import Confirmed, confirm
 from mathcite.retrievers.ranking.keywords import MAX_TERMS, SLIGHT
@@ -49,7 +50,10 @@ class FormulaSearch:
         self._query, self._catalogue, self._indexes = query, catalogue, indexes
         distinct = {found.tuples: found for found in query.formulas}.values()
         largest = heapq.nlargest(_MAX_FORMULAS, distinct, key=lambda found: len(found.tuples.layout))
-        self._wanted = [Wanted(found, indexes.formulas) for found in largest]
+        self._wanted = [[Wanted(found.formula or found.lenient, found.tuples, indexes.formulas)] for found in largest]
+        for spellings in self._wanted if query.is_formula else ():
+            if slashed := spellings[0].formula and spellings[0].formula.slashed:  # G/H is seldom drawn as a fraction
+                spellings.append(Wanted(slashed, tuples(slashed), indexes.formulas))
         index = indexes.passages
         terms = dict.fromkeys(
             (name, term) for found in distinct for name in ("layout", "paths") for term in getattr(found.tuples, name)
@@ -75,17 +79,11 @@ class FormulaSearch:
         closest: dict[int, tuple[float, Candidate]] = {}
         is_alone = self._query.is_formula
         depth = depth if is_alone else _DEPTH_IN_PROSE
-        total = sum(wanted.mass for wanted in self._wanted) + _SLIGHT * (not is_alone)
-        for wanted in self._wanted:
-            candidates = sorted(self._candidates(wanted, depth, scope), key=lambda found: -found.likeness)
-            aligned = max(_ALIGNED, k) if is_alone else _ALIGNED_IN_PROSE
-            for place, found in enumerate(candidates):
-                if place < aligned or (wanted.has_wildcards and wanted.occurrence(found.stored["tokens"])):
-                    found.signals |= wanted.by_trees(found.latex, found.stored)
-            for found in [found for found in candidates if found.signals["equal_renamed"]][:_CONFIRMED]:
-                found.confirm(is_thorough=is_alone)
+        total = sum(spellings[0].mass for spellings in self._wanted) + _SLIGHT * (not is_alone)
+        for spellings in self._wanted:
+            candidates = [found for wanted in spellings for found in self._read(wanted, k, depth, scope)]
             best = {n: found for found in sorted(candidates, key=lambda found: found.likeness) for n in found.passages}
-            share = wanted.mass / total if total else 1.0
+            share = spellings[0].mass / total if total else 1.0
             for number, found in best.items():
                 for name, value in found.signals.items():
                     signals[name][number] += share * value
@@ -93,12 +91,34 @@ class FormulaSearch:
                     closest[number] = share * found.likeness, found
         return signals, {number: found for number, (_, found) in closest.items()}
 
+    def _read(self, wanted: Wanted, k: int, depth: int, scope: Scope) -> list[Candidate]:
+        """Only the likeliest are parsed again and compared as trees, and fewer still go to the checker."""
+        candidates = sorted(self._candidates(wanted, depth, scope), key=lambda found: -found.likeness)
+        aligned = max(_ALIGNED, k) if self._query.is_formula else _ALIGNED_IN_PROSE
+        for place, found in enumerate(candidates):
+            if place < aligned or (wanted.has_wildcards and wanted.occurrence(found.stored["tokens"])):
+                found.signals |= wanted.by_trees(found.latex, found.stored)
+        for found in [found for found in candidates if found.signals["equal_renamed"]][:_CONFIRMED]:
+            found.confirm(is_thorough=self._query.is_formula)
+        return candidates
+
+    def _allowed(self, wanted: Wanted, depth: int, scope: Scope) -> list[int]:
+        """The passages in scope that are likeliest to have the formula, by their own terms or by their formulas'."""
+        index = self._indexes.passages
+        near = self._indexes.formulas.search(wanted.search_terms(MAX_TERMS), _TRIED, Scope(scope.collections))
+        sql = f"SELECT DISTINCT passage FROM occurrences WHERE formula {AMONG} LIMIT {20 * _TRIED}"
+        having = tuple(row[0] for row in self._catalogue.rows(sql, list(near)))
+        return [
+            *(index.members(replace(scope, ids=having), len(having)) if having else ()),
+            *self.search(5 * depth, scope),
+            *index.search(wanted.value_terms(), depth, scope),
+        ]
+
     def _candidates(self, wanted: Wanted, depth: int, scope: Scope) -> list[Candidate]:
         index, allowed = self._indexes.formulas, None
         among = Scope(scope.collections)
         if scope != among:  # a formula has no kind and no tags, so only those of the likeliest passages are tried
-            equal = self._indexes.passages.search(wanted.value_terms(), depth, scope)
-            allowed = [*self.search(5 * depth, scope), *equal]
+            allowed = self._allowed(wanted, depth, scope)
             rows = self._catalogue.rows(f"SELECT DISTINCT formula FROM occurrences WHERE passage {AMONG}", allowed)
             if not rows:
                 return []

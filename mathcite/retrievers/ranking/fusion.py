@@ -22,6 +22,8 @@ WEIGHTS_FILE = files("mathcite.retrievers.ranking") / "weights.json"
 _SHORT, _LONG = 4, 32  # keywords
 # Someone who writes wildcards is giving a pattern, and what fits it comes before all that doesn't.
 _FITS_THE_PATTERN = 20.0
+# Judges rate a renamed formula nearly as well, but someone who chose the letters expects to see them first.
+_OWN_LETTERS = 1.5
 
 
 def blend(query: Query) -> NDArray[np.float64]:
@@ -41,7 +43,8 @@ def _table(has_vectors: bool) -> NDArray[np.float64]:
 
 
 def fixed_weights(query: Query) -> NDArray[np.float64]:
-    return np.array([_FITS_THE_PATTERN * (name == "whole" and query.has_wildcards) for name in NAMES])
+    fixed = {"whole": _FITS_THE_PATTERN * query.has_wildcards, "verbatim": _OWN_LETTERS * query.is_formula}
+    return np.array([fixed.get(name, 0.0) for name in NAMES])
 
 
 def weights(query: Query, has_vectors: bool) -> NDArray[np.float64]:

@@ -16,19 +16,26 @@ _SPELT_IN = ("words", "title", "topics", "question")
 _FIRST_SEARCH = {"words": 1.0, "title": 0.6, "tags": 0.3, "question": 0.3, "phrases": 0.3, "symbols": 0.2}
 
 
-def mended(query: Query, index: TupleIndex) -> dict[str, str]:
-    """Each stem of the query as it is searched for. One that the library lacks may be a typing slip.
+def mended(query: Query, index: TupleIndex) -> Query:
+    """With typing slips put right, for the words and the vectors alike. A word that the library lacks may be one.
 
     A capitalised word is a name, and other people have names nearly like it: it must be long to be mended.
     """
     names = set(stems(" ".join(word for word in query.prose.split()[1:] if word[0].isupper())))
-    searched = {stem: stem for stem in list(dict.fromkeys(query.keywords))[:MAX_TERMS]}
-    typed = {stem: word for word in re.findall(r"[^\W\d_]{5,40}", query.prose) for stem in stems(word)}
-    unknown = [stem for stem in searched if stem in typed and not _frequency(stem, index)]
-    for stem in unknown[:_MAX_MENDED]:
-        if len(stem) > (6 if stem in names else 3):
-            searched[stem] = max(_spellings(typed[stem], stem, index), key=lambda s: _frequency(s, index), default=stem)
-    return searched
+    words = dict.fromkeys(re.findall(r"(?<![^\W\d_])(?<!\\)[^\W\d_]{5,40}", query.prose)[:MAX_TERMS])
+    unknown = [(word, stem) for word in words for stem in stems(word) if not _frequency(stem, index)]
+    meant = {}
+    for word, stem in unknown[:_MAX_MENDED]:
+        if len(stem) > (6 if stem in names else 3) and (near := _spellings(word, stem, index)):
+            best = max(near, key=lambda term: _frequency(term, index))
+            whole = (*_swaps(word.lower()), best + word[len(stem) :])
+            spelt = next((other for other in whole if stems(other) == [best]), best)
+            meant[word] = spelt.capitalize() if word[0].isupper() else spelt
+    return query.respelt(meant) if meant else query
+
+
+def _swaps(word: str) -> list[str]:
+    return [word[:n] + word[n + 1] + word[n] + word[n + 2 :] for n in range(len(word) - 1)]
 
 
 def _frequency(stem: str, index: TupleIndex) -> int:
@@ -42,9 +49,8 @@ def _spellings(word: str, stem: str, index: TupleIndex) -> list[str]:
     # Short words that differ by one letter are different words: a sheaf is no shear.
     near = [term for term in near if len(stem) > 5 or len(term) > len(stem) > 4]
     # A slip in a word's ending also changes how it is stemmed.
-    swapped = (word[:n] + word[n + 1] + word[n] + word[n + 2 :] for n in range(len(word) - 1))
     cut = (stem[:n] for n in range(max(7, len(stem) - 5), len(stem) - 1))
-    return sorted(near) or [term for term in (*stems(" ".join(swapped)), *cut) if _frequency(term, index)]
+    return sorted(near) or [term for term in (*stems(" ".join(_swaps(word))), *cut) if _frequency(term, index)]
 
 
 class Keywords:
@@ -53,10 +59,9 @@ class Keywords:
 
     def __init__(self, query: Query, index: TupleIndex) -> None:
         self._index = index
-        searched = mended(query, index)
-        self.stems = list(dict.fromkeys(searched.values()))
+        self.stems = list(dict.fromkeys(query.keywords))[:MAX_TERMS]
         self._perfect = sum(index.rarity("words", stem) for stem in self.stems) + SLIGHT
-        pairs = phrases([searched[stem] for stem in query.keywords if stem in searched])[:MAX_TERMS]
+        pairs = phrases(query.keywords)[:MAX_TERMS]
         self._terms: dict[str, Terms] = {
             "words": {("words", stem): 1.0 for stem in self.stems},
             "terms": {("words", stem): share for stem in self.stems if (share := self._as_a_term(stem))},

@@ -14,9 +14,8 @@ from mathcite.formulas.searching.alignment import Alignment, Tree
 from mathcite.formulas.searching.patterns import Occurrence, occurrence
 from mathcite.formulas.searching.spelling import is_variable, is_wildcard
 from mathcite.formulas.searching.subformulas import WORTH, subformulas
-from mathcite.formulas.searching.tuples import shapes
+from mathcite.formulas.searching.tuples import Tuples, shapes
 from mathcite.formulas.tree import Node
-from mathcite.retrievers.query import QueryFormula
 from mathcite.retrievers.storage.tuple_index import TupleIndex
 
 StoredTerms = Mapping[str, Sequence[str]]
@@ -43,7 +42,7 @@ def _trees(formula: Formula | None) -> Trees:
     if formula is None:
         return Trees()
     opt = formula.opt
-    return Trees(alignment.of_layout(formula.slt), opt and alignment.of_operators(canonical(opt)), opt)
+    return Trees(alignment.of_layout(formula.slt), opt and alignment.of_operators(canonical(opt, False)), opt)
 
 
 @lru_cache(maxsize=4096)
@@ -65,10 +64,10 @@ def _shared(wanted: Mapping[str, int], terms: Sequence[str]) -> dict[str, int]:
 class Wanted:
     """One formula of a query."""
 
-    def __init__(self, found: QueryFormula, index: TupleIndex) -> None:
-        self.formula, self.tokens = found.formula or found.lenient, found.tuples.tokens
+    def __init__(self, formula: Formula | None, found: Tuples, index: TupleIndex) -> None:
+        self.formula, self.tokens = formula, found.tokens
         self._index = index
-        self._terms = {field: Counter(getattr(found.tuples, field)) for field in FIELD_WEIGHTS}
+        self._terms = {field: Counter(getattr(found, field)) for field in FIELD_WEIGHTS}
         self._rarity = {
             field: {term: index.rarity(field, term) * FIELD_WEIGHTS[field] for term in terms}
             for field, terms in self._terms.items()
@@ -88,9 +87,6 @@ class Wanted:
     @cached_property
     def trees(self) -> Trees:
         return _trees(self.formula)
-
-    def is_all(self, part: Node) -> bool:
-        return part == self.trees.opt
 
     def search_terms(self, most: int) -> dict[tuple[str, str], float]:
         """The rarest: a term that most formulas have costs the most to score, and moves the ranking the least."""
@@ -162,12 +158,21 @@ class Wanted:
         )
         return layout, operators
 
+    def fits(self, operators: Alignment) -> bool:
+        """Whether the query, with its letters and wildcards filled in, is that subtree or some of its operands."""
+        root = operators.root
+        if operators.filled is None or root is None or self.trees.opt is None:
+            return False
+        ours, theirs = canonical(self.trees.opt.substitute(operators.filled), False), canonical(root, False)
+        are_operands = ours.kind == theirs.kind == "add" and not Counter(ours.children) - Counter(theirs.children)
+        return ours == theirs or are_operands
+
     def by_trees(self, latex: str, stored: StoredTerms) -> dict[str, float]:
         layout, operators = self.align(latex)
         place = self.occurrence(stored["tokens"])
         extent = max(
             (place.end - place.start) / len(stored["tokens"]) if place else 0,
-            operators.precision if operators.filled is not None else 0,
+            operators.precision if self.fits(operators) else 0,
         )
         if operators == _UNALIGNED and not (self.trees.opt and document_trees(latex).opt):
             operators = layout

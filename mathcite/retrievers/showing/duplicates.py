@@ -14,7 +14,12 @@ from mathcite.formulas.searching.tuples import document_tuples
 
 _FEWEST_WORDS = 8  # with fewer, a passage means what its surroundings make it mean
 _ALIKE = 0.8
-_TAKING_BACK = frozenset("not no never false wrong if unless except let suppose assume".split())
+_TAKING_BACK = frozenset(
+    """not no t never cannot false true untrue wrong incorrect invalid fails fail mistake but however only if unless
+    except provided let suppose assume""".split()
+)
+# Words, numbers, formulas, full stops, and signs: mathematics is not always between dollars.
+_TOKEN = re.compile(r"""[^\W\d_]+|\d+(?:\.\d+)?|\$+|(?<![a-z]{2})-|[^\w\s,;:*`"'‘’“”()#–—-]""")
 _SLIGHT = frozenset("a an the that we".split())
 
 
@@ -22,7 +27,7 @@ class Wording:
     def __init__(self, text: str) -> None:
         self._spans = list(delimited(text))
         masked = blank_out(text, self._spans, "$").casefold()
-        self.words = [word[:1] if "$" in word else word for word in re.findall(r"[^\W_]+|\$+|\.", masked)]
+        self.words = [word[:1] if "$" in word else word for word in _TOKEN.findall(masked)]
         self.words = [word for word in self.words if word not in _SLIGHT]
         self.formula_count = len(self._spans)
 
@@ -35,7 +40,7 @@ class Wording:
         blocks = [block for block in Indel.opcodes(self.words, other.words).as_matching_blocks() if block.size]
         for before, after in itertools.pairwise(blocks):
             ours, theirs = self.words[before.a + before.size : after.a], other.words[before.b + before.size : after.b]
-            first, second = ("".join(words).replace(".", "") for words in (ours, theirs))
+            first, second = ("".join(word for word in words if word != ".") for words in (ours, theirs))
             if first != second and not (min(len(first), len(second)) > 5 and _is_slip(first, second)):
                 return False
         head, tail = blocks[0], blocks[-1]
@@ -49,7 +54,12 @@ class Wording:
 
 def _is_slip(first: str, second: str) -> bool:
     """One letter apart, though not as "periodic" and "aperiodic" are, nor the many kinds of morphism."""
-    return OSA.distance(first, second) <= 1 and first[0] == second[0] and "morphi" not in first
+    return (
+        (first + second).isalpha()
+        and OSA.distance(first, second) <= 1
+        and first[0] == second[0]
+        and "morphi" not in first
+    )
 
 
 def _is_addition(ours: list[str], theirs: list[str], last_shared: str) -> bool:

@@ -1,15 +1,13 @@
 """A passage as a hit, with what shows why it was found."""
 
 import json
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from mathcite.errors import FormulaError
 from mathcite.formulas.canonical import canonical
-from mathcite.formulas.formula import parse
 from mathcite.formulas.printing import symbol_latex, to_latex
 from mathcite.formulas.searching import alignment, locating
+from mathcite.formulas.searching.patterns import BINARY
 from mathcite.formulas.searching.spelling import as_latex, is_wildcard, token_of
 from mathcite.formulas.tree import Node
 from mathcite.retrievers.hits import Hit, Likeness, Location, Match
@@ -56,63 +54,68 @@ def explained(hit: Hit, keywords: Collection[str], found: Candidate | None) -> H
 def _match(found: Candidate) -> tuple[Match | None, _Place]:
     """The strongest thing that can be said of the formula, and where in its LaTeX."""
     latex, tokens, wanted = found.latex, found.stored["tokens"], found.wanted
-
-    def at(
-        place: _Place, likeness: Likeness, wildcards: dict[str, str], renaming: dict[str, str]
-    ) -> tuple[Match, _Place]:
-        changed = {ours: theirs for ours, theirs in renaming.items() if ours != theirs}
-        likeness = Likeness.RENAMED if changed and likeness == Likeness.SAME else likeness
-        conditions = found.confirmed.conditions if found.confirmed and likeness == Likeness.EQUAL else ()
-        return Match(likeness, latex[slice(*place)] if place else latex, wildcards, changed, conditions), place
-
     if occurrence := wanted.occurrence(tokens):
+        place = locating.locate(latex, tokens, occurrence.start, occurrence.end)
         filled = {name: as_latex(value) for name, value in occurrence.filled.items()}
-        return at(
-            locating.locate(latex, tokens, occurrence.start, occurrence.end),
-            Likeness.SAME,
-            {name[1:]: value for name, value in filled.items() if is_wildcard(name)},
-            {symbol_latex(name): value for name, value in filled.items() if not is_wildcard(name)},
-        )
+        wildcards = {name[1:]: value for name, value in filled.items() if is_wildcard(name)}
+        renaming = _changed({symbol_latex(name): value for name, value in filled.items() if not is_wildcard(name)})
+        part = latex[slice(*place)] if place else latex
+        return Match(Likeness.RENAMED if renaming else Likeness.SAME, part, wildcards, renaming), place
+    layout, operators = wanted.align(latex)
+    if operators.root and operators.filled is not None and wanted.fits(operators):  # in another order
+        wildcards = {node.text: to_latex(own) for node, own in operators.filled.items() if node.kind == "wildcard"}
+        renaming = _renaming({node: own for node, own in operators.filled.items() if node.kind != "wildcard"})
+        if wildcards or (wanted.trees.opt and canonical(wanted.trees.opt).size == operators.root.size):
+            part, place = _written(operators.root, latex)
+            likeness = Likeness.EQUAL if not wildcards else Likeness.RENAMED if renaming else Likeness.SAME
+            return Match(likeness, part, wildcards, renaming), place
     if found.signals["equal_renamed"] and not found.confirmed:
         found.confirm(is_thorough=False)
-    if (equal := found.confirmed) and wanted.is_all(equal.ours):
-        renaming = {to_latex(ours): to_latex(theirs) for ours, theirs in equal.renaming.items()}
-        return at(_place_of(equal.theirs, latex), Likeness.EQUAL, {}, renaming)
-    layout, operators = wanted.align(latex)
-    if operators.filled is not None and operators.root and wanted.has_wildcards:
-        stands_for = {node: to_latex(own) for node, own in operators.filled.items()}
-        return at(
-            _place_of(operators.root, latex),
-            Likeness.SAME,
-            {node.text: value for node, value in stands_for.items() if node.kind == "wildcard"},
-            {to_latex(node): value for node, value in stands_for.items() if node.kind != "wildcard"},
-        )
-    if equal:
-        return at(_place_of(equal.theirs, latex), Likeness.SIMILAR, {}, {})
+    if equal := found.confirmed:
+        part, place = _written(equal.theirs, latex)
+        if equal.ours == wanted.trees.opt:
+            return Match(Likeness.EQUAL, part, {}, _renaming(equal.renaming), equal.conditions), place
+        return Match(Likeness.SIMILAR, part), place
     if max(layout.recall, operators.recall) < _WORTH_MARKING:
         return None, None
-    is_better = operators.root and operators.recall > layout.recall + 0.2
-    place = _place_of(operators.root, latex) if is_better and operators.root else _located(layout, latex)
-    return at(place, Likeness.SIMILAR, {}, {})
+    if operators.root and operators.recall > layout.recall + 0.2:
+        part, place = _written(operators.root, latex)
+        return Match(Likeness.SIMILAR, part), place
+    place = _located(layout, latex)
+    return Match(Likeness.SIMILAR, latex[slice(*place)] if place else latex), place
 
 
-def _place_of(part: Node, latex: str) -> _Place:
-    """Where a part of a formula's operator tree is drawn."""
-    trees = document_trees(latex)
-    if not (trees.layout and trees.opt) or part.size >= trees.opt.size:
-        return locating.locate(latex, (), 0, 0)
-    written = next(
-        (node for node in trees.opt.walk() if node.kind == part.kind and canonical(node) == canonical(part)), part
-    )
-    with suppress(FormulaError):
-        return _located(
-            alignment.align(alignment.of_layout(parse(to_latex(written), tex=True).slt), trees.layout), latex
-        )
-    return None
+def _changed(renaming: dict[str, str]) -> dict[str, str]:
+    return {ours: theirs for ours, theirs in renaming.items() if ours != theirs}
+
+
+def _renaming(nodes: dict[Node, Node]) -> dict[str, str]:
+    return _changed({to_latex(ours): to_latex(theirs) for ours, theirs in nodes.items()})
+
+
+def _written(part: Node, latex: str) -> tuple[str, _Place]:
+    """A part of a formula's operator tree as the formula writes it, and where; or, failing that, printed afresh."""
+    trees, goal = document_trees(latex), canonical(part, False)
+
+    def places() -> Iterator[_Place]:
+        yield locating.locate(latex, (), 0, 0)
+        yield from locating.sides(latex)
+        if trees.opt and trees.layout:
+            own = next((n for n in trees.opt.walk() if n.kind == part.kind and canonical(n, False) == goal), part)
+            if drawn := document_trees(to_latex(own)).layout:
+                yield _located(alignment.align(drawn, trees.layout), latex)
+
+    for place in filter(None, places()):
+        if (tree := document_trees(latex[slice(*place)]).opt) and canonical(tree, False) == goal:
+            return latex[slice(*place)], place
+    return to_latex(part), None
 
 
 def _located(layout: alignment.Alignment, latex: str) -> _Place:
     tree = document_trees(latex).layout
     drawn = {"fraction": r"\frac{", "root": r"\sqrt{"}
     symbols = [drawn.get(node.kind) or ("" if node.children else token_of(node)) for node in tree.nodes] if tree else []
-    return locating.locate(latex, symbols, *layout.span)
+    first, last = layout.span
+    while last - first > 1 and symbols[last - 1] in BINARY:
+        last -= 1
+    return locating.locate(latex, symbols, first + (last - first > 1 and symbols[first] in BINARY - {"−"}), last)

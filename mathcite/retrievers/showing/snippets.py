@@ -9,7 +9,7 @@ from mathcite.retrievers.words import stems, words_of
 
 MAX_SNIPPET = 300
 _WORD = re.compile(r"(?<![\\\w])[^\W_]+")
-_EMPHASIS = re.compile(r"(?<![\w\\*])\*{1,3}(?=[^\s*])|(?<=[^\s\\*])\*{1,3}(?![\w*])")
+_EMPHASIS = re.compile(r"(?<![\w\\*$])(\*{1,3})(?=[^\s*])[^*]*[^\s\\*](\1)(?![\w*])")
 
 
 def snippet(text: str, keywords: Collection[str], formula: str | None) -> str:
@@ -58,8 +58,8 @@ def _is_keyword(word: str, keywords: Collection[str]) -> bool:
 def marked(text: str, keywords: Collection[str], formula: str | None, boxed: str | None) -> str:
     """Markdown with the keywords in bold, in place of the text's own emphasis, and `boxed` in place of the formula."""
     spans = list(delimited(text))
-    masked = blank_out(text, spans, "$")
-    edits = [(*found.span(), "") for found in _EMPHASIS.finditer(masked)]
+    masked = re.sub("`[^`]*`", lambda code: "$" * len(code[0]), blank_out(text, spans, "$"))
+    edits = [(*found.span(mark), "") for found in _EMPHASIS.finditer(masked) for mark in (1, 2)]
     edits += [(*word.span(), f"**{word[0]}**") for word in _WORD.finditer(masked) if _is_keyword(word[0], keywords)]
     if formula and boxed:
         source, boxed = (" ".join(latex.split()) for latex in (formula, boxed))
