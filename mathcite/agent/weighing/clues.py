@@ -144,9 +144,6 @@ def _by_words(question: Question, hit: Hit, keywords: Keywords, names: set[str],
         "is titled so": _likest(labels, set(wanted)) * is_only_words,
         "is headed so": _likest(labels[1:2], set(wanted)) * is_only_words,
         "lacks one of few words": (1 - covered) * min(1.0, 2 * _brevity(question)) * is_only_words,
-        "lacks an unheard-of word of few": min(1.0, 4 * _brevity(question))
-        * is_only_words
-        * any(not known for _, known in keywords.values()),
         "lacks the names": float(bool(missing) and missing == names),
         "lacks an unheard-of name": float(any(not keywords[name][1] for name in missing)),
     }
