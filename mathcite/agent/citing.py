@@ -224,17 +224,21 @@ def quote(
         is_break = "\n\n" in text[spans[place - 1][1] : spans[place][0]]
         return is_prose and is_break and worth(place - 1 + outward) == (False, 0)
 
+    def finishes(place: int) -> bool:
+        """Whether this is the display that the words before it lead up to, as after "is given by"."""
+        return text.startswith("$$", spans[place][0]) and text[spans[place - 1][1] - 1] not in ".$"
+
     first = last = 0 if from_start else max(range(len(spans)), key=worth)
     # The sentence before often holds the hypotheses, and without them the statement would say too much.
     while first and (
         (spans[last][1] - spans[first - 1][0] <= length and not changes_subject(first))
+        or finishes(first)
         or re.match(r"\W*(then|hence|thus|so|therefore)\b", text[spans[first][0] :], re.I)
     ):
         first -= 1
     while last + 1 < len(spans) and spans[last + 1][1] - spans[first][0] <= length and not changes_subject(last + 1, 1):
         last += 1
-    # "… is given by" needs the display that finishes it.
-    while last + 1 < len(spans) and text.startswith("$$", spans[last + 1][0]) and text[spans[last][1] - 1] not in ".$":
+    while last + 1 < len(spans) and finishes(last + 1):
         last += 1
     quoted = shorten(text[spans[first][0] : spans[last][1]], 3 * _PROOF)
     return quoted + " …" * (from_start and length == _PROOF and last + 1 < len(spans))

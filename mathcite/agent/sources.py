@@ -7,6 +7,7 @@ from urllib.parse import quote
 from mathcite.formulas.finding.delimited import delimited
 from mathcite.retrievers.hits import Hit, Location
 from mathcite.retrievers.searching import STARTER
+from mathcite.retrievers.words import words_of
 
 SOURCES_HEADING = "**Sources**"
 _MARKUP = re.compile(r"<(?=[a-zA-Z/!?])|(?<=\])[(:]|(?<=!)\[")
@@ -29,10 +30,15 @@ def as_text(markdown: str, verbatim: bool = False) -> str:
     return "".join(parts)
 
 
+def _says(title: str, heading: str) -> bool:
+    """Whether the heading is the title again, give or take an accent or an apostrophe."""
+    return "$" not in heading and words_of(title) == words_of(heading) != []
+
+
 def label(hit: Hit) -> str:
     heading = hit.location.nearest_heading
     title = hit.title or hit.document_id
-    return f"{title}: {heading}" if heading and heading != title else title
+    return f"{title}: {heading}" if heading and heading != title and not _says(title, heading) else title
 
 
 def place(location: Location, collection: str = "") -> str:

@@ -182,7 +182,7 @@ def _caveat(question: Question, findings: Findings, citations: Sequence[Citation
         and asked.kind in ("relation", "chain")
         and (question.claim or asked.size > 8)
     ):
-        return "No passage states exactly this formula, and it could not be checked. The closest is this:"
+        return "This formula could not be checked, nor matched to a passage's term by term. The closest is this:"
     if not is_stated and re.match(r"\W*(is|are|does|do|can|must)\b", question.query.text, re.I):
         return "This could not be checked. What the library says nearest to it is this:"
     # A compact space is not a locally compact one, however near the two are to the embedder.
@@ -221,7 +221,7 @@ def _nothing_found(question: Question, findings: Findings, library_is_empty: boo
     library = (
         "the library is empty (`mathcite add` fills it)"
         if library_is_empty
-        else "the library has nothing that answers this"
+        else "nothing was found in the library that answers this"
     )
     if findings.timed_out:
         return f"No result was found within {SECONDS:g} s, and {library}."

@@ -19,7 +19,9 @@ _INTRODUCES = re.compile(
     r"\b(?:if|for|when|whenever|where|provided|suppose|assume|assuming|let|given|with|that|and)\b[^.;]{0,60}$", re.I
 )
 _SETS_UP = re.compile(r"\W*(?:\w+\W+)?(?:let|suppose|assume|for|given|fix)\b", re.I)
-_OTHER_CASE = re.compile(r"\b(?:diverges?|otherwise|but|while|whereas|equality|fails?)\b|;")
+_OTHER_CASE = re.compile(
+    r"\b(?:diverges?|otherwise|but|while|whereas|equality|fails?|[Pp]roof|Thus|Hence|Therefore)\b|;"
+)
 _KINDS = r"((?:(?:positive|non-?negative|negative|non-?zero|real|natural|whole|odd|even|integers?|numbers?)\s+)+)"
 _NAMES = r"(\$[^$]{1,20}\$(?:(?:,|,? and)\s*\$[^$]{1,20}\$)*)"
 _TYPED_BEFORE = re.compile(_KINDS + _NAMES)

@@ -4,6 +4,7 @@ import pytest
 from langchain_core.language_models.fake_chat_models import FakeListChatModel
 
 from mathcite import Agent, Library, MathciteError
+from mathcite.agent.citing import quote
 from mathcite.agent.understanding import understand
 from mathcite.agent.weighing.evidence import Evidence, with_text_entailment
 from mathcite.tools.text_entailment import TextEntailment
@@ -166,3 +167,18 @@ def test_starter_notes_fill_the_default_library_yield_to_the_users_and_can_go(no
         library.remove("starter")
     with Library() as library:
         assert [holding.name for holding in library.holdings()] == ["notes"]
+
+
+def test_a_quotation_keeps_a_display_with_the_words_that_lead_up_to_it():
+    text = "In a triangle with area $A$:\n\n$$a^2+b^2+c^2 \\ge 4A\\sqrt3$$"
+    assert quote(text, 10, ["triangl"], None) == quote(text, 10, [], "a^2+b^2+c^2") == text
+
+
+def test_a_step_of_the_proof_is_no_condition(empty, tmp_path):
+    (tmp_path / "n.md").write_text(
+        "In a triangle,\n$$a^2+b^2+c^2 \\ge 4A\\sqrt3$$\nThe proof only needs that $a^4+b^4 \\ge 2a^2b^2$."
+    )
+    empty.add(tmp_path / "n.md")
+    text = Agent(empty).ask("Show that x^2+y^2+z^2 >= 4 sqrt(3) S for a triangle with area S").text
+    assert "This is [1] with" in text
+    assert "provided" not in text

@@ -85,7 +85,10 @@ def is_wildcard(token: str) -> bool:
 def numbered(tokens: Sequence[str]) -> list[str]:
     """With each variable named for when it first comes, so that a renaming changes nothing."""
     names: dict[str, str] = {}
-    return [names.setdefault(token, f"V{len(names)}") if is_variable(token) else token for token in tokens]
+    return [
+        names.setdefault(token, f"V{len(names)}") if is_variable(token) or is_wildcard(token) else token
+        for token in tokens
+    ]
 
 
 def as_latex(tokens: Iterable[str]) -> str:

@@ -47,11 +47,11 @@ def tuples(formula: Formula) -> Tuples:
     return Tuples(*drawn, tuple(operator_paths(tree)), terms, tuple(fingerprints(formula.opt)))
 
 
-def shapes(tokens: Sequence[str]) -> Iterator[str]:
+def shapes(tokens: Sequence[str], wildcards_as_variables: bool = False) -> Iterator[str]:
     """The whole, and each run of a few tokens. Within each, variables are told apart but not named."""
     runs = (tokens[start : start + _RUN] for start in range(len(tokens) - _RUN + 1) if len(tokens) > _RUN)
     for run in (tokens, *runs):
-        if not any(map(is_wildcard, run)):
+        if wildcards_as_variables or not any(map(is_wildcard, run)):
             yield f"{crc32(' '.join(numbered(run)).encode()):x}"
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from mathcite.errors import MathciteError
 
 DEPTH = 10
-_WEIGHT = 2.0
+_WEIGHT = 4.0
 
 
 class Reranker:
@@ -27,4 +27,4 @@ class Reranker:
     def shares(self, query: str, passages: Sequence[str]) -> list[float]:
         """What to add to each score. By rank, since models score on scales of their own; and never less than 0."""
         scores = self._model.predict([(query, passage) for passage in passages], show_progress_bar=False)
-        return [_WEIGHT / (2 + int(rank)) * 2 for rank in np.argsort(np.argsort(-scores))]
+        return [_WEIGHT / (2 + int(rank)) for rank in np.argsort(np.argsort(-scores))]

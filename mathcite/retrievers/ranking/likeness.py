@@ -99,12 +99,9 @@ class Wanted:
         known.sort(key=lambda term: -self._rarity[term[0]][term[1]])
         terms = {term: FIELD_WEIGHTS[term[0]] for term in known[:most]}
         if self.has_wildcards:  # `?a + ?a` has no tuple at all: its symbols, and its simplest instance, stand in
-            letters = {
-                token: chr(ord("ア") + self.tokens.index(token) % 80) for token in self.tokens if is_wildcard(token)
-            }
-            simplest = [letters.get(token, token) for token in self.tokens[:most]]
-            terms = dict.fromkeys((("shapes", term) for term in shapes(simplest)), 0.2) | terms
-            terms |= {("tokens", token): 1.0 for token in simplest if not is_variable(token)}
+            fixed = [token for token in self.tokens[:most] if not (is_variable(token) or is_wildcard(token))]
+            simplest = shapes(self.tokens[:most], wildcards_as_variables=True)
+            terms = {("shapes", term): 0.2 for term in simplest} | terms | {("tokens", token): 1.0 for token in fixed}
         return terms
 
     def value_terms(self) -> dict[tuple[str, str], float]:
