@@ -43,6 +43,7 @@ class _Graph:
 def convert(config_file: str, weights_file: str, max_tokens: int) -> ModelProto:
     """The graph takes one text's `input_ids`, of shape (1, tokens), and gives a vector for each token."""
     config = json.loads(Path(config_file).read_text())
+    # They are bfloat16, which NumPy knows once onnx has been imported.
     weights = {name: value.astype(np.float32) for name, value in load_file(weights_file).items()}
     width, heads = config["hidden_size"], config["num_attention_heads"]
     add = _Graph()
