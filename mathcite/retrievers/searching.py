@@ -12,8 +12,8 @@ from mathcite.errors import MathciteError
 from mathcite.retrievers.hits import Hit, Location, Signals
 from mathcite.retrievers.query import Query
 from mathcite.retrievers.ranking import cross_encoder, fusion
-from mathcite.retrievers.ranking.keywords import MAX_TERMS, mended
-from mathcite.retrievers.ranking.ranker import SIGNALS, Pool, gather
+from mathcite.retrievers.ranking.keywords import mended, searched_stems
+from mathcite.retrievers.ranking.ranker import DEPTH, SIGNALS, Pool, gather
 from mathcite.retrievers.showing.duplicates import Seen
 from mathcite.retrievers.showing.explaining import explained, location, plain_hit
 from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, Stored, embedded_text
@@ -97,16 +97,17 @@ class Searcher:
             raise MathciteError(f"`using` takes any of {', '.join(SIGNALS)}")
         if unknown := options.keys() - SearchOptions.__optional_keys__:
             raise TypeError(f"a search has no option {min(unknown)!r}")
-        scope, depth = self.scope(options), k
+        scope, searched, wanted = self.scope(options), self.mended(query), k
         while True:
-            pool = self.pool(query, depth, using, scope)
+            pool = gather(searched, wanted, using, scope, self._catalogue, self._indexes)
             shares = self._shares(query, pool)
             order = np.argsort(-shares.sum(axis=1), kind="stable").tolist()
             order = [n for n in order if not needs_formula or pool.places[n].id in pool.closest]
             chosen, repeats = self._choose(pool, order, k, options, but)
-            # One long document can fill the whole pool.
-            depth = 4 * max(depth, 100)
-            if len(chosen) == k or len(order) == len(chosen) or len(order) < depth // 4 or depth > _MAX_CANDIDATES:
+            depth = max(wanted, DEPTH)
+            has_no_more = len(order) == len(chosen) or len(order) < depth
+            wanted = 4 * depth  # one long document can fill the whole pool
+            if len(chosen) == k or has_no_more or wanted > _MAX_CANDIDATES:
                 break
         hits = []
         for place, (row, passage) in enumerate(chosen):
@@ -184,7 +185,7 @@ class Searcher:
                 index.rarity("words", stem, scope),
                 any(index.frequency(f, stem, scope) for f in ("words", "title", "topics")),
             )
-            for stem in list(dict.fromkeys(query.keywords))[:MAX_TERMS]
+            for stem in searched_stems(query)
         }
 
     @property

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 
 from mathcite.errors import MathciteError
+from mathcite.tools.models import sentence_transformers
 
 _ASKING = re.compile(
     r"\W*(?:is it true that|(?:how (?:do|can|to) (?:i |you |we )?)?(?:prove|show)(?: "
@@ -22,14 +23,9 @@ def as_statement(question: str) -> str:
 
 class TextEntailment:
     def __init__(self, name: str) -> None:
+        package = sentence_transformers(f"the inference model {name}")
         try:
-            from sentence_transformers import CrossEncoder
-        except ImportError:
-            raise MathciteError(
-                f"the inference model {name} needs sentence-transformers: run `make install-models`"
-            ) from None
-        try:
-            self._model = CrossEncoder(name, max_length=256)
+            self._model = package.CrossEncoder(name, max_length=256)
             self._entails = {label.lower(): place for label, place in self._model.config.label2id.items()}["entailment"]
         except Exception as error:  # the hub's client and transformers share no narrower class
             raise MathciteError(f"{name} can't be downloaded, or is not a natural-language-inference model") from error

@@ -41,7 +41,6 @@ def boxed(latex: str, start: int, end: int) -> str:
 
 def locate(latex: str, symbols: Sequence[str], first: int, last: int) -> tuple[int, int] | None:
     """The smallest piece of the LaTeX with `symbols[first:last]` in it that can be boxed without changing the rest."""
-    whole = (0, len(latex))
     if last - first < len(symbols) and len(latex) <= _MAX_LENGTH:
         source = tokenize(latex)
         # A font is a command in the source and a character in the symbols.
@@ -55,7 +54,11 @@ def locate(latex: str, symbols: Sequence[str], first: int, last: int) -> tuple[i
             start, end = (offsets[edge] for edge in _widened(source, min(places), max(places) + 1))
             if _can_be_boxed(latex[start:end]) and _tokens(boxed(latex, start, end)) == _tokens(latex):
                 return start, end
-    return whole if _can_be_boxed(latex) else None
+    return whole(latex)
+
+
+def whole(latex: str) -> tuple[int, int] | None:
+    return (0, len(latex)) if _can_be_boxed(latex) else None
 
 
 def sides(latex: str) -> Iterator[tuple[int, int]]:

@@ -22,6 +22,8 @@ _CLOSING = CLOSERS | CLOSING | {r"\}"}
 _STATEMENT = RELATIONS | IMPLICATIONS | {",", ";", ":"}
 BINARY = SIGNS | _STATEMENT | SET_OPERATIONS | PRODUCTS | set("⋅×/÷")
 _BARS = frozenset("|‖")
+_OPENING_OR_BAR, _CLOSING_OR_BAR = _OPENING | _BARS, _CLOSING | _BARS
+_BEFORE_A_SIGN = _OPENING_OR_BAR | DIVIDERS | _STATEMENT
 _AROUND_A_WHOLE = _OPENING | _CLOSING | DIVIDERS | _BARS
 _AROUND_A_SUM = _AROUND_A_WHOLE | _STATEMENT | SIGNS | {""}
 _BETWEEN_STATEMENTS = _STATEMENT | DIVIDERS | {*CONNECTIVES.values(), ".", "∧", "∨"} - {"mod"}
@@ -80,14 +82,14 @@ class _Search:
         before = self._tokens[start - 1] if start else ""
         if self._is_statement:
             return _separates(before, _OPENING)
-        return not self._is_sum or self._query[0] in SIGNS or before == "+" or _separates(before, _OPENING | _BARS)
+        return not self._is_sum or self._query[0] in SIGNS or before == "+" or _separates(before, _OPENING_OR_BAR)
 
     def _may_precede(self, end: int) -> bool:
         after = self._tokens[end] if end < len(self._tokens) else ""
         if self._is_statement:
             return _separates(after, _CLOSING)
         if self._is_sum:
-            return after in SIGNS or _separates(after, _CLOSING | _BARS)
+            return after in SIGNS or _separates(after, _CLOSING_OR_BAR)
         if after in SCRIPTS:  # it would be on the last symbol alone
             is_one_unit = len(self._query) == 1 or self._query[-1] in _CLOSING
             return after == "^{" and is_one_unit and not is_wildcard(self._query[-1])
@@ -126,7 +128,7 @@ class _Search:
         """Where a subexpression that starts here can end, if it is to stand where the wildcard does."""
         tokens = self._tokens
         before, after = (self._query[n] if 0 <= n < len(self._query) else "" for n in (place - 1, place + 1))
-        opens = not start or tokens[start - 1] in _OPENING | _BARS | DIVIDERS | _STATEMENT
+        opens = not start or tokens[start - 1] in _BEFORE_A_SIGN
         if tokens[start] in SCRIPTS or (tokens[start] in BINARY and not (opens and tokens[start] in SIGNS)):
             return []
         is_enclosed = before in _AROUND_A_WHOLE and after in _AROUND_A_WHOLE

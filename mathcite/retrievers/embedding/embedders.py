@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mathcite.errors import MathciteError
+from mathcite.tools.models import sentence_transformers
 
 Vectors = NDArray[np.float32]
 T = TypeVar("T")
@@ -96,11 +97,7 @@ def _converted(name: str) -> str:
 
 class SentenceTransformerEmbedder:
     def __init__(self, name: str) -> None:
-        try:
-            from sentence_transformers import SentenceTransformer
-        except ImportError:
-            raise MathciteError(f"the embedder {name} needs sentence-transformers: run `make install-models`") from None
-        self._model = SentenceTransformer(name)
+        self._model = sentence_transformers(f"the embedder {name}").SentenceTransformer(name)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         return np.asarray(

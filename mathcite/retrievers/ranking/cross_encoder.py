@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mathcite.errors import MathciteError
+from mathcite.tools.models import sentence_transformers
 
 DEPTH = 10
 _WEIGHT = 4.0
@@ -12,12 +13,9 @@ _WEIGHT = 4.0
 
 class Reranker:
     def __init__(self, name: str) -> None:
+        package = sentence_transformers(f"the reranker {name}")
         try:
-            from sentence_transformers import CrossEncoder
-        except ImportError:
-            raise MathciteError(f"the reranker {name} needs sentence-transformers: run `make install-models`") from None
-        try:
-            self._model = CrossEncoder(name, max_length=384)
+            self._model = package.CrossEncoder(name, max_length=384)
         except Exception as error:  # the hub's client and transformers share no narrower class
             cause = (str(error).strip() or type(error).__name__).splitlines()[0]
             raise MathciteError(f"the reranker {name} can't be downloaded or loaded: {cause}") from error

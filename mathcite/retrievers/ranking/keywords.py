@@ -53,13 +53,17 @@ def _spellings(word: str, stem: str, index: TupleIndex) -> list[str]:
     return sorted(near) or [term for term in (*stems(" ".join(_swaps(word))), *cut) if _frequency(term, index)]
 
 
+def searched_stems(query: Query) -> list[str]:
+    return list(dict.fromkeys(query.keywords))[:MAX_TERMS]
+
+
 class Keywords:
     """Each signal is BM25 over what a perfect match would get plus a constant, so a few common words count for
     little."""
 
     def __init__(self, query: Query, index: TupleIndex) -> None:
         self._index = index
-        self.stems = list(dict.fromkeys(query.keywords))[:MAX_TERMS]
+        self.stems = searched_stems(query)
         self._perfect = sum(index.rarity("words", stem) for stem in self.stems) + SLIGHT
         pairs = phrases(query.keywords)[:MAX_TERMS]
         self._terms: dict[str, Terms] = {

@@ -67,6 +67,9 @@ class Wanted:
     def __init__(self, formula: Formula | None, found: Tuples, index: TupleIndex) -> None:
         self.formula, self.tokens = formula, found.tokens
         self._index = index
+        # Choosing a formula, scoring it and explaining its hit each ask for these.
+        self._occurrences: dict[tuple[str, ...], Occurrence | None] = {}
+        self._alignments: dict[str, tuple[Alignment, Alignment]] = {}
         self._terms = {field: Counter(getattr(found, field)) for field in FIELD_WEIGHTS}
         self._rarity = {
             field: {term: index.rarity(field, term) * FIELD_WEIGHTS[field] for term in terms}
@@ -145,15 +148,19 @@ class Wanted:
         }
 
     def occurrence(self, tokens: Sequence[str]) -> Occurrence | None:
-        return occurrence(self.tokens, tokens) if self.tokens else None
+        if (key := tuple(tokens)) not in self._occurrences:
+            self._occurrences[key] = occurrence(self.tokens, key) if self.tokens else None
+        return self._occurrences[key]
 
     def align(self, latex: str) -> tuple[Alignment, Alignment]:
         """On the layout trees, and on the operator trees."""
-        layout, operators = (
-            alignment.align(ours, theirs) if ours and theirs else _UNALIGNED
-            for ours, theirs in zip(self.trees[:2], document_trees(latex)[:2], strict=True)
-        )
-        return layout, operators
+        if latex not in self._alignments:
+            layout, operators = (
+                alignment.align(ours, theirs) if ours and theirs else _UNALIGNED
+                for ours, theirs in zip(self.trees[:2], document_trees(latex)[:2], strict=True)
+            )
+            self._alignments[latex] = layout, operators
+        return self._alignments[latex]
 
     def fits(self, operators: Alignment) -> bool:
         """Whether the query, with its letters and wildcards filled in, is that subtree or some of its operands."""

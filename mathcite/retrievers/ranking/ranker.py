@@ -19,7 +19,7 @@ from mathcite.retrievers.storage.scope import Scope
 from mathcite.sources.passages import MAX_CHARACTERS
 
 SIGNALS = ("words", "tuples", "vectors")
-_DEPTH = 100
+DEPTH = 100
 _FINDS_ENOUGH = 0.8  # a `words` signal that a passage reaches by having nearly every keyword
 _PLACES = f"""SELECT id, document, collection, kind, length(text),
     id = (SELECT min(id) FROM passages WHERE document = p.document)
@@ -44,7 +44,7 @@ class Pool(NamedTuple):
 
 
 def gather(query: Query, k: int, using: Collection[str], scope: Scope, catalogue: Catalogue, indexes: Indexes) -> Pool:
-    depth = max(_DEPTH, k)
+    depth = max(DEPTH, k)
     signals: dict[str, dict[int, float]] = {}
     closest: dict[int, Candidate] = {}
     keywords = Keywords(query, indexes.passages)

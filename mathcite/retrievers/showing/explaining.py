@@ -98,7 +98,7 @@ def _written(part: Node, latex: str) -> tuple[str, _Place]:
     trees, goal = document_trees(latex), canonical(part, False)
 
     def places() -> Iterator[_Place]:
-        yield locating.locate(latex, (), 0, 0)
+        yield locating.whole(latex)
         yield from locating.sides(latex)
         if trees.opt and trees.layout:
             own = next((n for n in trees.opt.walk() if n.kind == part.kind and canonical(n, False) == goal), part)
