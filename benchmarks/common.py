@@ -13,6 +13,7 @@ import zlib
 from pathlib import Path
 
 from mathcite import Library
+from mathcite.sources.reader import read_all
 
 DATA = Path(os.environ.get("MATHCITE_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
@@ -38,6 +39,10 @@ def unpacked(name, work):
         with tarfile.open(DATA / "library" / f"{name}.tar.xz") as archive:
             archive.extractall(work, filter="data")
     return work / name
+
+
+def documents_at(path, complain=lambda problem: None, recognise=False):
+    return (document for _, document in read_all(path, complain, recognise))
 
 
 def kept(path, reuse, compute):

@@ -3,12 +3,10 @@
 python benchmarks/refuter.py [--work DIR]
 """
 
-from common import arguments, unpacked
+from common import arguments, documents_at, unpacked
 
 from mathcite.formulas.printing import to_latex
 from mathcite.sources.documents import Kind
-from mathcite.sources.files import open_source
-from mathcite.sources.reader import Reader
 from mathcite.tools.refuter import general_claims, refutations
 
 COLLECTIONS = ("lebl-basic-analysis", "statproofbook", "obsidian-mathwiki", "planetmath")
@@ -18,20 +16,16 @@ def main():
     options = arguments(__doc__)
     for name in COLLECTIONS:
         claims = flagged = 0
-        with open_source(unpacked(name, options.work), print) as source:
-            reader = Reader(source.root)
-            for file in source.files:
-                for passage in (p for document in reader.documents(file, print) for p in document.passages):
-                    if passage.kind in (Kind.DEFINITION, Kind.EXERCISE):
-                        continue
-                    claims += sum(1 for _ in general_claims(passage.text))
-                    for found in refutations(passage.text):
-                        flagged += 1
-                        context = " ".join(
-                            passage.text[max(0, found.formula.start - 150) : found.formula.end + 60].split()
-                        )
-                        print(f"{file.path.name}:{passage.line}: {to_latex(found.claim)}\n  {found.verdict.reason}")
-                        print(f"  {context}" * options.show)
+        for document in documents_at(unpacked(name, options.work)):
+            for passage in document.passages:
+                if passage.kind in (Kind.DEFINITION, Kind.EXERCISE):
+                    continue
+                claims += sum(1 for _ in general_claims(passage.text))
+                for found in refutations(passage.text):
+                    flagged += 1
+                    context = " ".join(passage.text[max(0, found.formula.start - 150) : found.formula.end + 60].split())
+                    print(f"{document.title}:{passage.line}: {to_latex(found.claim)}\n  {found.verdict.reason}")
+                    print(f"  {context}" * options.show)
         print(f"{name}: {claims} general claims checked, {flagged} flagged", flush=True)
 
 

@@ -22,6 +22,7 @@ class Settings:
     reranker: str | None = field(default_factory=lambda: _variable("RERANKER"))
     model: str | None = field(default_factory=lambda: _variable("MODEL"))
     nli: str | None = field(default_factory=lambda: _variable("NLI"))
+    mirror: str | None = field(default_factory=lambda: _variable("MIRROR"))
     host: str = field(default_factory=lambda: _variable("HOST") or "127.0.0.1")
     port: str = field(default_factory=lambda: _variable("PORT") or "7860")
     token: str | None = field(default_factory=lambda: _variable("TOKEN"))

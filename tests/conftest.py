@@ -1,5 +1,8 @@
 import os
 import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -55,3 +58,13 @@ def notes(tmp_path):
 def empty(tmp_path):
     with Library(tmp_path / "library") as library:
         yield library
+
+
+@pytest.fixture
+def site(tmp_path):
+    """A web server on loopback: the folder that it serves, and its address."""
+    (folder := tmp_path / "site").mkdir()
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()

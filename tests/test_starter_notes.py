@@ -7,8 +7,7 @@ from mathcite.formulas.printing import to_latex
 from mathcite.formulas.searching.tuples import document_tuples
 from mathcite.formulas.variables import free_variables, is_number
 from mathcite.retrievers.library import STARTER_NOTES
-from mathcite.sources.files import open_source
-from mathcite.sources.reader import Reader
+from mathcite.sources.reader import read_all
 from mathcite.tools.assertions import assertions, is_asserted, meaning
 from mathcite.tools.compare import check_claim
 from mathcite.tools.side_conditions import stated_conditions
@@ -16,8 +15,7 @@ from mathcite.tools.side_conditions import stated_conditions
 
 @pytest.fixture(scope="module")
 def documents():
-    with open_source(STARTER_NOTES, pytest.fail) as source:
-        return [document for file in source.files for document in Reader(source.root).documents(file, pytest.fail)]
+    return [document for _, document in read_all(STARTER_NOTES, pytest.fail)]
 
 
 def test_each_entry_has_a_statement_a_reason_and_an_example(documents):

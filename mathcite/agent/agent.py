@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, TypedDict
 from langgraph.graph import END, START, StateGraph
 from langsmith import tracing_context
 
-from mathcite.agent import citing, synthesis
+from mathcite.agent import citing, lookups, synthesis
 from mathcite.agent.analysis import Findings, work_on
 from mathcite.agent.answer import Activity, Answer, Step
 from mathcite.agent.model import load_model, suggest_search
@@ -31,6 +31,7 @@ CONSULTED = 40
 class State(TypedDict, total=False):
     text: str
     filters: Filters
+    about: str | None
     question: Question
     hits: list[Hit]
     keywords: Keywords
@@ -54,14 +55,18 @@ class Agent:
         self._model = None if model is None else load_model(model)
         graph = StateGraph(State)
         graph.add_node("understand", self._understand)
+        graph.add_node("look up", self._look_up)
         graph.add_node("retrieve", self._retrieve)
         graph.add_node("analyze", self._analyze)
         graph.add_node("synthesize", self._synthesize)
         graph.add_edge(START, "understand")
         graph.add_conditional_edges(
             "understand",
-            lambda state: "synthesize" if state["question"].error else "retrieve",
-            ["retrieve", "synthesize"],
+            lambda state: "synthesize" if state["question"].error else "look up",
+            ["look up", "synthesize"],
+        )
+        graph.add_conditional_edges(
+            "look up", lambda state: END if "answer" in state else "retrieve", ["retrieve", END]
         )
         graph.add_edge("retrieve", "analyze")
         graph.add_edge("analyze", "synthesize")
@@ -75,10 +80,12 @@ class Agent:
         collections: Iterable[str] | None = None,
         kinds: Iterable[str] | None = None,
         tags: Iterable[str] | None = None,
+        about: str | None = None,
     ) -> Answer:
+        """`about` is the id of the passage that "here" and "this" mean, as in "what does λ stand for here?"."""
         filters = Filters(collections=listed(collections), kinds=listed(kinds), tags=listed(tags))
         with tracing_context(enabled=False):  # or a LangSmith key in the environment would send the question away
-            state = self.graph.invoke(State(text=question, filters=filters))
+            state = self.graph.invoke(State(text=question, filters=filters, about=about))
         answer: Answer = state["answer"]
         return replace(answer, trace=state["trace"], model=state.get("model"))
 
@@ -90,6 +97,16 @@ class Agent:
         tuples = sum(len(found.tuples.layout) + len(found.tuples.paths) for found in query.formulas)
         detail = f"formulas: {len(query.formulas)}, tuples: {tuples}, keywords: {' '.join(query.keywords) or 'none'}"
         return State(question=question, trace=[Step(Activity.QUERY, detail)])
+
+    def _look_up(self, state: State) -> State:
+        answer = lookups.answer(state["question"].query.text, self.library, state["filters"], state.get("about"))
+        if answer is None:
+            return State(trace=[])
+        steps = [
+            Step(Activity.CONSULT, answer.read_as),
+            Step(Activity.COMMUNICATE, f"{answer.status}, citations: {len(answer.citations)}"),
+        ]
+        return State(answer=answer, trace=steps)
 
     def _retrieve(self, state: State) -> State:
         query, filters = self.library.searcher.mended(state["question"].query), state["filters"]

@@ -14,8 +14,8 @@ from mathcite.retrievers.library import Library
 from mathcite.retrievers.searching import Filters
 from mathcite.retrievers.showing.snippets import marked
 from mathcite.retrievers.words import words_of
-from mathcite.sources.documents import Kind
-from mathcite.sources.passages import lead_in
+from mathcite.sources.documents import Kind, Origin
+from mathcite.sources.leads import lead_in
 from mathcite.tools.assertions import meaning
 from mathcite.tools.entailment import Support
 from mathcite.tools.refuter import Refutation, refutations
@@ -143,12 +143,14 @@ def _choose(
             words_of(f"{hit.title} {hit.location.heading or ''} {hit.text} {' '.join(hit.tags)}")
         )
         shown = replace(hit, marked=marked(hit.snippet, keywords, None, None))
-        citations.append(Citation(shown, quotation, found, hit is proof, _errors(hit, quotation), lacks))
+        citations.append(Citation(shown, quotation, found, hit is proof, errors_in(hit, quotation), lacks))
     return [citation for citation in citations if citation.quotation]
 
 
-def _errors(hit: Hit, quotation: str) -> tuple[Refutation, ...]:
-    return tuple(refutations(hit.text, among=quotation)) if hit.kind not in (Kind.DEFINITION, Kind.EXERCISE) else ()
+def errors_in(hit: Hit, quotation: str) -> tuple[Refutation, ...]:
+    """A formula that was rebuilt or recognised may be false through no fault of its author's."""
+    is_asserted = hit.origin == Origin.WRITTEN and hit.kind not in (Kind.DEFINITION, Kind.EXERCISE)
+    return tuple(refutations(hit.text, among=quotation)) if is_asserted else ()
 
 
 def _is_about(hit: Hit, keywords: Collection[str]) -> bool:
@@ -163,8 +165,6 @@ def _subject(hit: Hit) -> set[str]:
 def _statement_and_proof(
     hit: Hit, evidence: Sequence[Evidence], library: Library, wants_proof: bool
 ) -> tuple[Hit | None, Hit | None]:
-    around = library.neighbours(hit.passage_id, before=8, after=4)
-    place = next((n for n, other in enumerate(around) if other.passage_id == hit.passage_id), 0)
     found = {item.hit.passage_id: item.hit for item in evidence}
     subject = _subject(hit)
     others = [
@@ -173,8 +173,7 @@ def _statement_and_proof(
         if subject and item.hit.location.path != hit.location.path and _subject(item.hit) == subject
     ]
     if hit.kind == Kind.PROOF:
-        earlier = next((other for other in reversed(around[:place]) if other.kind != Kind.PROOF), None)
-        if earlier is not None and earlier.kind == Kind.THEOREM:
+        if (earlier := library.links(hit.passage_id).statement) and earlier.kind == Kind.THEOREM:
             return found.get(earlier.passage_id, earlier), hit
         return next((other for other in others if other.kind == Kind.THEOREM), None), hit
     if hit.kind == Kind.QUESTION:
@@ -182,16 +181,7 @@ def _statement_and_proof(
         return answers[0] if answers else hit, None
     if not wants_proof:
         return hit, None
-    between = (hit.kind, Kind.TEXT, Kind.REMARK)
-    later = next(
-        (
-            other
-            for other in around[place + 1 :]
-            if other.kind not in between or (other.kind == hit.kind and lead_in(other.text))
-        ),
-        None,
-    )
-    if hit.kind == Kind.THEOREM and later is not None and later.kind == Kind.PROOF:
+    for later in library.links(hit.passage_id).proof[:1]:
         return hit, found.get(later.passage_id, later)
     # An encyclopedia keeps a proof in an entry of its own, named after the statement's.
     for other in (other for other in others if other.kind == Kind.PROOF):
@@ -210,7 +200,7 @@ def quote(
 ) -> str:
     """Whole sentences, word for word: the one that best matches, after those that lead up to it, while they fit."""
     if lead := lead_in(text):
-        text = text[lead[2] :]
+        text = text[lead.end :]
     spans = list(sentences(text))
     if not spans:
         return ""

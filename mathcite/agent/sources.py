@@ -8,8 +8,13 @@ from mathcite.formulas.finding.delimited import delimited
 from mathcite.retrievers.hits import Hit, Location
 from mathcite.retrievers.searching import STARTER
 from mathcite.retrievers.words import words_of
+from mathcite.sources.documents import Origin
 
 SOURCES_HEADING = "**Sources**"
+CAUTIONS = {
+    Origin.REBUILT: "formulas rebuilt from the page's layout",
+    Origin.RECOGNISED: "read from a picture by a model, which makes mistakes",
+}
 _MARKUP = re.compile(r"<(?=[a-zA-Z/!?])|(?<=\])[(:]|(?<=!)\[")
 _TAG_START = re.compile(r"<(?=[a-zA-Z/][^<>]*>)")
 
@@ -38,16 +43,34 @@ def _says(title: str, heading: str) -> bool:
 def label(hit: Hit) -> str:
     heading = hit.location.nearest_heading
     title = hit.title or hit.document_id
-    return f"{title}: {heading}" if heading and heading != title and not _says(title, heading) else title
+    heading = heading if heading != title and not _says(title, heading) else ""
+    number = hit.location.number or ""
+    part = (
+        f"{number} ({heading})" if number and heading and number.lower() not in heading.lower() else heading or number
+    )
+    return f"{title}: {part}" if part else title
 
 
 def place(location: Location, collection: str = "") -> str:
-    path = Path(location.path)
+    path, name = Path(location.path), location.path
     if collection == STARTER and path.parent.name == STARTER:
-        path = Path(STARTER, path.name)
+        name = str(Path(STARTER, path.name))
     elif path.is_relative_to(Path.cwd()):
-        path = path.relative_to(Path.cwd())
-    return f"{path}:{location.line}" if location.line else str(path)
+        name = str(path.relative_to(Path.cwd()))
+    return name + position(location.line, location.page, location.seconds)
+
+
+def position(line: int | None, page: int | None, seconds: float | None) -> str:
+    if seconds is not None:
+        minutes, second = divmod(int(seconds), 60)
+        return f" at {minutes // 60}:{minutes % 60:02}:{second:02}" if minutes >= 60 else f" at {minutes}:{second:02}"
+    return f":{line}" if line else f", page {page}" if page else ""
+
+
+def standing(hit: Hit) -> str:
+    """What a reader should know before relying on it."""
+    facts = [CAUTIONS.get(hit.origin), "accepted answer" * hit.accepted, f"score {hit.votes}" * (hit.votes is not None)]
+    return ", ".join(filter(None, facts))
 
 
 def web_address(hit: Hit) -> str | None:
@@ -56,4 +79,5 @@ def web_address(hit: Hit) -> str | None:
 
 def source_line(number: int, hit: Hit) -> str:
     parts = [as_text(label(hit)), f"`{place(hit.location, hit.collection).replace('`', chr(39))}`", web_address(hit)]
-    return f"- [{number}] " + ", ".join(filter(None, parts)) + (f" ({as_text(hit.credit)})" if hit.credit else "")
+    notes = "; ".join(filter(None, (as_text(hit.credit or ""), standing(hit))))
+    return f"- [{number}] " + ", ".join(filter(None, parts)) + f" ({notes})" * bool(notes)

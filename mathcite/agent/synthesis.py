@@ -12,7 +12,9 @@ from mathcite.agent.weighing.clues import UNSAID
 from mathcite.agent.weighing.evidence import chance
 from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.printing import to_latex
+from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.words import stems
+from mathcite.tools.refuter import Refutation
 from mathcite.tools.solver.operations import SECONDS
 from mathcite.tools.solver.task import math
 from mathcite.tools.verdict import Relation, Verdict
@@ -138,6 +140,15 @@ def _conclusion(question: Question, findings: Findings, is_cited: bool) -> list[
     return [sentence] if sentence else []
 
 
+def corrections(number: int, errors: Sequence[Refutation]) -> list[str]:
+    return [f"**[{number}] is wrong** that {math(error.claim)}. {error.verdict.reason}" for error in errors]
+
+
+def assembled(paragraphs: Sequence[str], hits: Sequence[Hit], reading: str) -> str:
+    sources = "\n".join([SOURCES_HEADING, "", *(source_line(number, hit) for number, hit in enumerate(hits, 1))])
+    return "\n\n".join([*paragraphs, *[sources] * bool(hits), f"*Read as:* {reading}"])
+
+
 def _quotations(citations: Sequence[Citation], follow_a_conclusion: bool, refuted: bool) -> list[str]:
     paragraphs = []
     stating = next((number for number, citation in enumerate(citations, 1) if citation.states_it), 0)
@@ -150,9 +161,7 @@ def _quotations(citations: Sequence[Citation], follow_a_conclusion: bool, refute
         text = as_text(citation.quotation)
         # After a display, the mark would stand on a line of its own.
         quoted = [f"{lead} [{number}] {text}" if text.endswith("$$") else f"{lead} {text} [{number}]"]
-        quoted += [
-            f"**[{number}] is wrong** that {math(error.claim)}. {error.verdict.reason}" for error in citation.errors
-        ]
+        quoted += corrections(number, citation.errors)
         if number == stating and (
             follow_a_conclusion or number > 1 or (citation.support and citation.support.in_words())
         ):
@@ -203,14 +212,11 @@ def write(question: Question, findings: Findings, citations: Sequence[Citation],
         paragraphs.append(_nothing_found(question, findings, library_is_empty))
     if verdict and is_true and not opening:
         paragraphs.append(f"The checker agrees. {verdict.reason}")
-    if citations:
-        sources = [source_line(number, citation.hit) for number, citation in enumerate(citations, 1)]
-        paragraphs.append("\n".join([SOURCES_HEADING, "", *sources]))
-    reading = read_as(question, findings)
+    reading, hits = read_as(question, findings), [citation.hit for citation in citations]
     return Answer(
-        text="\n\n".join([*paragraphs, f"*Read as:* {reading}"]),
+        text=assembled(paragraphs, hits, reading),
         status=status,
-        citations=[citation.hit for citation in citations],
+        citations=hits,
         result=findings.solution.result if findings.solution else None,
         read_as=reading,
         checks=_checks(question, findings, citations),

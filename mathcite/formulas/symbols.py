@@ -20,6 +20,12 @@ SPELLINGS = {
     "var": "Var", "cov": "Cov", "hcf": "gcd", "gcf": "gcd", "GCD": "gcd", "LCM": "lcm", "Ker": "ker", "ℜ": "Re",
     "ℑ": "Im", "Sin": "sin", "Cos": "cos", "Tan": "tan", "Ln": "ln",
 }  # fmt: skip
+# The names that LaTeX has a command for.
+NAMED_OPERATORS = frozenset(
+    "sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan exp "
+    "ln log lg det dim ker deg arg gcd hom max min "
+    "sup inf lim limsup liminf Pr".split()
+)
 LIMITS = frozenset({"lim", "limsup", "liminf"})
 EXTREMA = frozenset({"max", "min", "sup", "inf", "argmax", "argmin"})
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from mathcite.sources.documents import Kind, Problem, headings_in
+from mathcite.sources.documents import Kind, Note, Origin, Problem, headings_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +13,7 @@ class Location:
     page: int | None = None
     seconds: float | None = None
     heading: str | None = None
+    number: str | None = None  # as printed: "Theorem 3.2", "Slide 14"
 
     @property
     def nearest_heading(self) -> str:
@@ -98,6 +99,20 @@ class Hit:
     match: Match | None = None
     duplicates: tuple[Location, ...] = ()  # of the passages that were left out for repeating this one
     relevance: float | None = None  # on a citation: the probability that it answers the question
+    origin: Origin = Origin.WRITTEN
+    meanings: dict[str, str] = field(default_factory=dict, hash=False)  # of the symbols in `formula`, by their LaTeX
+    votes: int | None = None  # a post's score on its site
+    accepted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Links:
+    """Where a passage leads. A theorem or a proof of several passages is given by its first."""
+
+    statement: Hit | None = None  # if it is a proof
+    proof: list[Hit] = field(default_factory=list)  # every passage of it
+    uses: list[Hit] = field(default_factory=list)  # what it, or its proof, refers to
+    used_by: list[Hit] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -112,7 +127,15 @@ class Report:
     unchanged_files: int = 0
     removed_files: int = 0
     unsupported_files: int = 0
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)  # what should have been read, and was not
+    notes: list[Note] = field(default_factory=list)  # what was skipped or not understood
+    licence: str | None = None  # of a collection that was downloaded
+
+    def tell(self, problem: Problem) -> None:
+        if isinstance(problem, Note):
+            self.notes.append(problem)
+        else:
+            self.problems.append(problem)
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,18 +13,23 @@ from typing import Self, Unpack
 from filelock import FileLock, Timeout
 
 from mathcite.errors import MathciteError
+from mathcite.formulas.finding.meanings import key_of
 from mathcite.formulas.finding.prose import shorten
-from mathcite.retrievers.hits import Hit, Holding, Report
+from mathcite.retrievers.adding import Adding
+from mathcite.retrievers.following.numbers import Reference, numbered
+from mathcite.retrievers.following.symbols import Introduction
+from mathcite.retrievers.hits import Hit, Holding, Links, Report
 from mathcite.retrievers.query import MAX_QUERY_LENGTH, Query, formula_query, read_query
 from mathcite.retrievers.ranking.ranker import SIGNALS
-from mathcite.retrievers.searching import STARTER, Searcher, SearchOptions
+from mathcite.retrievers.searching import STARTER, Filters, Searcher, SearchOptions
 from mathcite.retrievers.showing.explaining import plain_hit
-from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, embedded_text
-from mathcite.retrievers.storage.indexes import Indexes, progress_bar
+from mathcite.retrievers.storage.catalogue import Catalogue, Stored, embedded_text
+from mathcite.retrievers.storage.indexes import Indexes
 from mathcite.settings import Settings, default_library
-from mathcite.sources.documents import Problem, Unreadable
-from mathcite.sources.files import Source, default_collection, open_source
-from mathcite.sources.reader import Reader
+from mathcite.sources.files import web
+from mathcite.sources.files.folders import Source, default_collection
+from mathcite.sources.files.open_collections import open_collection
+from mathcite.sources.reader import Reader, located, opening
 
 STARTER_NOTES = Path(str(files("mathcite") / "starter"))
 
@@ -112,72 +117,59 @@ class Library:
             self._indexes.embed(catalogue, self._progress)
         self._indexes.update_store(catalogue, self._progress)
 
-    def add(self, path: str | os.PathLike[str], collection: str | None = None, vectors: bool = True) -> Report:
-        """Read a file, a folder or an archive. Unchanged files are skipped, changed ones replaced, deleted ones
-        dropped.
+    def add(
+        self,
+        path: str | os.PathLike[str],
+        collection: str | None = None,
+        vectors: bool = True,
+        *,
+        recognise: bool | None = None,
+    ) -> Report:
+        """Read a file, a folder, an archive or an http(s) address. Unchanged files are skipped, changed ones replaced,
+        deleted ones dropped.
 
-        New files join `collection`, by default the folder's name. Files that can't be read are in `Report.problems`.
+        New files join `collection`, by default the folder's name. What can't be read is in `Report.problems`. The
+        image-to-text model reads scans, and a picture or video that is added by itself; with `recognise=True` it reads
+        every page, picture and video, and with `False` none.
         """
-        if not os.fspath(path) or (collection is not None and not collection.strip()):
+        name = os.fspath(path)
+        if not name or (collection is not None and not collection.strip()):
             raise MathciteError("the path and the collection's name can't be empty")
-        target = Path(path).expanduser()
-        target = target.resolve() if target.exists() else target
-        report = Report(collection or default_collection(target))
-        with open_source(target, report.problems.append) as source, self._writing() as catalogue:
-            known = catalogue.files_under(str(target))
-            if not (source.files or known or report.problems):
-                raise MathciteError(f"{path}: there is no Markdown, text, LaTeX or JSON Lines file in it")
-            if (
-                collection is None
-                and len(earlier := {name for name, _ in known.values()}) == 1
-                and len(known) == len(source.files)
-            ):
-                report.collection = earlier.pop()
-            read = self._read(source, catalogue, known, report, collection is not None, vectors)
-            present = {file.name for file in source.files}
-            gone = [name for name in known if name not in present and _is_gone(name, target)]
-            gone += [name for name in catalogue.copies_of(read) if name not in gone and _is_deleted(name)]  # moved here
-            catalogue.remove(gone)
-            if vectors:
-                catalogue.rows(f"UPDATE files SET wants_vectors = 1 WHERE path {AMONG}", list(present))
-            self._update(catalogue, embed=vectors)
+        name = located(name)
+        is_address = web.is_address(name)
+        report = Report(collection or (web.host_of(name) if is_address else default_collection(Path(name))))
+        with opening(name, report.tell, recognise, self._progress) as source:
+            adding = Adding(web.public(name) if is_address else name, report, collection is not None, vectors)
+            return self._take_in(source, adding, recognise)
+
+    def download(
+        self, name: str, collection: str | None = None, vectors: bool = True, *, mirror: str | None = None
+    ) -> Report:
+        """Fetch an open collection, such as `planetmath`, and add it. Doing so again follows its changes."""
+        wanted = open_collection(name)
+        report = Report(collection or wanted.name, licence=wanted.licence)
+        with wanted.fetched(mirror or Settings().mirror, report.tell, self._progress) as source:
+            return self._take_in(source, Adding(wanted.via, report, collection is not None, vectors), False)
+
+    def _take_in(self, source: Source, adding: Adding, recognise: bool | None) -> Report:
+        with self._writing() as catalogue:
+            read = adding.read(source, Reader(source, recognise, self._progress), catalogue, self._progress)
+            self._update(catalogue, embed=adding.vectors)
+            report = adding.report
             report.documents, report.passages, report.formulas, report.unread_formulas = catalogue.tally(read)
-            report.removed_files, report.unsupported_files = len(gone), source.skipped
+            report.notes += [*catalogue.not_understood(read), *source.skipped]
         return report
 
-    def _read(
-        self,
-        source: Source,
-        catalogue: Catalogue,
-        known: dict[str, tuple[str, str]],
-        report: Report,
-        moves: bool,
-        vectors: bool,
-    ) -> list[str]:
-        reader, read = Reader(source.root), []
-        with progress_bar(self._progress, "Reading", len(source.files), "files") as bar:
-            for file in source.files:
-                collection = known[file.name][0] if file.name in known and not moves else report.collection
-                try:
-                    fingerprint = reader.fingerprint(file)
-                    if known.get(file.name) == (collection, fingerprint):
-                        report.unchanged_files += 1
-                    else:
-                        catalogue.put(
-                            file.name, collection, fingerprint, vectors, reader.documents(file, report.problems.append)
-                        )
-                        read.append(file.name)
-                except Unreadable as error:
-                    report.problems.append(Problem(file.name, str(error)))
-                bar.update()
-        return read
-
     def remove(self, target: str | os.PathLike[str]) -> int:
-        """Take out a file, folder or archive, or else the collection of that name. Returns how many documents went."""
+        """Take out what was added by this path or address, or else the collection of that name. Returns how many
+        documents went."""
         name = os.fspath(target)
+        added = web.public(name) if web.is_address(name) else str(Path(name).expanduser().resolve())
         with self._writing() as catalogue:
-            paths = list(catalogue.files_under(str(Path(name).expanduser().resolve()))) if name else []
-            paths = paths or catalogue.files_of(name.rstrip("/"))
+            paths = list(catalogue.files_under(added)) if name else []
+            paths = (
+                [added] if web.is_address(name) and added in paths else paths or catalogue.files_of(name.rstrip("/"))
+            )
             if not paths:
                 raise MathciteError(f"{name}: the library has no such file, folder or collection")
             documents = catalogue.remove(paths)
@@ -201,12 +193,41 @@ class Library:
         """The passages with the formulas most like this one. `?a` stands for anything; `context` is words about it."""
         return self.searcher.search(formula_query(latex, context), k, SIGNALS, options, needs_formula=True)
 
+    def _passage(self, passage_id: str) -> Stored:
+        for own in self._catalogue.passages("p.key = ?", passage_id):
+            return own
+        raise MathciteError(f"the library has no passage with the id {passage_id!r}")
+
     def similar(self, passage_id: str, k: int = 10, **options: Unpack[SearchOptions]) -> list[Hit]:
         """More passages like this one."""
-        for own in self._catalogue.passages("p.key = ?", passage_id):
-            query = read_query(shorten(embedded_text(own.title, own.heading, own.text), MAX_QUERY_LENGTH - 1))
-            return self.searcher.search(query, k, SIGNALS, options, but=own)
-        raise MathciteError(f"the library has no passage with the id {passage_id!r}")
+        own = self._passage(passage_id)
+        query = read_query(shorten(embedded_text(own.title, own.heading, own.text), MAX_QUERY_LENGTH - 1))
+        return self.searcher.search(query, k, SIGNALS, options, but=own)
+
+    def links(self, passage_id: str) -> Links:
+        """A theorem's proof or a proof's theorem, what it refers to, and where it is used."""
+        return self.searcher.structure.links(self._passage(passage_id))
+
+    def numbered(self, reference: Reference, **filters: Unpack[Filters]) -> list[list[Hit]]:
+        """The passages of each thing that has this printed number."""
+        found = numbered(reference, self._catalogue, self.searcher.structure, self.searcher.scope(filters))
+        return [list(map(plain_hit, passages)) for passages in found]
+
+    def meanings(self, symbol: str, passage_id: str | None = None, **filters: Unpack[Filters]) -> list[Introduction]:
+        """What a symbol stands for in a passage or, with none, the commonest things that it stands for."""
+        if passage_id is None:
+            return self.searcher.symbols.commonest(symbol, self.searcher.scope(filters))
+        return self.searcher.symbols.at(self._passage(passage_id), [key_of(symbol)])
+
+    def picture(self, passage_id: str) -> bytes:
+        """As PNG, the page or frame that a passage's formulas were rebuilt from or recognised in."""
+        from mathcite.sources.pages.pictures import as_png
+
+        own = self._passage(passage_id)
+        sql = "SELECT data FROM originals WHERE document = ? AND seconds IS ?"
+        for (data,) in self._catalogue.rows(sql, own.document, own.seconds):
+            return as_png(data, own.page)
+        raise MathciteError(f"the passage {passage_id} was not read from a PDF or a picture")
 
     def neighbours(self, passage_id: str, before: int = 0, after: int = 0) -> list[Hit]:
         """A passage with those around it in its document, in order. Empty if the library has no such passage."""
@@ -216,16 +237,3 @@ class Library:
             )
             return [plain_hit(passage) for passage in around]
         return []
-
-
-def _is_gone(name: str, target: Path) -> bool:
-    """Whether a file that a folder no longer lists was deleted. It may be hidden, or in an archive added by itself."""
-    return not target.is_dir() or _is_deleted(name)
-
-
-def _is_deleted(name: str) -> bool:
-    try:
-        os.lstat(name)
-    except OSError as error:
-        return isinstance(error, FileNotFoundError)
-    return False

@@ -9,6 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mathcite.errors import MathciteError
+from mathcite.retrievers.following.numbers import numbered, reference_in
+from mathcite.retrievers.following.structure import Structure
+from mathcite.retrievers.following.symbols import Symbols
 from mathcite.retrievers.hits import Hit, Location, Signals
 from mathcite.retrievers.query import Query
 from mathcite.retrievers.ranking import cross_encoder, fusion
@@ -52,6 +55,8 @@ def listed(values: Iterable[str] | None) -> tuple[str, ...]:
 class Searcher:
     def __init__(self, catalogue: Catalogue, indexes: Indexes, reranker: str | None) -> None:
         self._catalogue, self._indexes = catalogue, indexes
+        self.structure = Structure(catalogue)
+        self.symbols = Symbols(catalogue, self.structure)
         self._reranker = cross_encoder.Reranker(reranker) if reranker else None
 
     def scope(self, filters: Filters) -> Scope:
@@ -121,8 +126,32 @@ class Searcher:
                 duplicates=tuple(repeats[place]),
             )
             is_explained = options.get("explain", True) and place < _MAX_EXPLAINED
-            hits.append(explained(hit, pool.keywords, found) if is_explained else hit)
-        return hits
+            if is_explained:
+                hit = replace(
+                    explained(hit, pool.keywords, found), meanings=self.symbols.of_formula(passage, hit.formula)
+                )
+            hits.append(hit)
+        return hits if needs_formula or but else self._numbered_first(query, scope, hits, options)[:k]
+
+    def _numbered_first(self, query: Query, scope: Scope, hits: list[Hit], options: SearchOptions) -> list[Hit]:
+        """ "Theorem 3.2" finds the thing with that printed number, ahead of whatever only mentions it."""
+        reference = reference_in(query.text)
+        named = (
+            [plain_hit(found[0]) for found in numbered(reference, self._catalogue, self.structure, scope)]
+            if reference
+            else []
+        )
+        if not named:
+            return hits
+        own, best = {hit.passage_id: hit for hit in hits}, hits[0].score if hits else 0.0
+        for place, hit in enumerate(named):
+            hit = own.get(hit.passage_id, hit)
+            named[place] = replace(hit, score=best + 1, shares=hit.shares | {"number": best + 1 - hit.score})
+
+        def identity(hit: Hit) -> object:
+            return (hit.location.path, hit.document_id) if options.get("documents") else hit.passage_id
+
+        return list({identity(hit): hit for hit in [*named, *hits, *reversed(named)]}.values())
 
     def _shares(self, query: Query, pool: Pool) -> NDArray[np.float64]:
         """What each of `_SHARES` adds to each passage's score."""

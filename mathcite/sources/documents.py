@@ -6,6 +6,7 @@ from enum import StrEnum
 from mathcite.errors import MathciteError
 from mathcite.formulas.reading.macros import SOFT_BREAK
 
+UNKNOWN_REFERENCE = "[ref]"
 _TRAIL_MARK = " › "
 
 
@@ -22,13 +23,31 @@ class Kind(StrEnum):
     METADATA = "metadata"  # a note's properties: searchable, but nothing to cite
 
 
+class Origin(StrEnum):
+    """Where a passage's formulas come from. Only written ones are sure to be the author's."""
+
+    WRITTEN = "written"
+    REBUILT = "rebuilt"  # from the places and fonts of a page's glyphs
+    RECOGNISED = "recognised"  # in a picture, by a model
+
+
+class Role(StrEnum):
+    """What a name does in a passage."""
+
+    LABEL = "label"  # links may lead here by it
+    NUMBER = "number"  # it is printed here, as "Equation 3" is
+    LINK = "link"
+    PROVES = "proves"
+    SECTION = "section"  # the label of a section that starts here, after which a book's web pages are named
+
+
 _NAMES = {
     Kind.THEOREM: "theorem thm theo lemma lem proposition prop corollary cor claim conjecture fact result axiom",
     Kind.DEFINITION: "definition defn def defi dfn notation",
     Kind.PROOF: "proof pf solution derivation",
     Kind.EXAMPLE: "example examples exmp ex counterexample",
     Kind.REMARK: "remark remarks rem rmk note",
-    Kind.EXERCISE: "exercise exercises problem",
+    Kind.EXERCISE: "exercise exercises problem problems homework worksheet assignment activity checkpoint",
 }
 KIND_BY_NAME = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 
@@ -39,26 +58,45 @@ class Unreadable(MathciteError):
 
 @dataclass(frozen=True, slots=True)
 class Problem:
+    """Something that should have been read, and was not."""
+
     path: str
     message: str
     line: int | None = None
+    page: int | None = None
 
     def __str__(self) -> str:
-        return f"{self.path}{f':{self.line}' if self.line else ''}: {self.message}"
+        place = f":{self.line}" if self.line else f", page {self.page}" if self.page else ""
+        return f"{self.path}{place}: {self.message}"
+
+
+class Note(Problem):
+    """Something skipped or not understood that doesn't make reading a failure."""
+
+
+class Postponed(Problem):
+    """A problem that may be gone next time, so that the file is then read again."""
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
     """Markdown with its mathematics between dollars.
 
-    Readers give whole sections in this form, with a break (hard or soft) for each line of the source, and
-    `passages.split` cuts those to size.
+    Readers give whole sections in this form, with `marks` in the text, and `passages.split` cuts those to size.
+    Between marks, each break (hard or soft) is a line of the source.
     """
 
     text: str
-    line: int
+    line: int | None
     kind: Kind = Kind.TEXT
     heading: str = ""
+    number: str = ""  # as printed: "Theorem 3.2"
+    page: int | None = None
+    seconds: float | None = None
+    origin: Origin = Origin.WRITTEN
+    continues: bool = False  # the theorem, proof or section that the passage before began
+    names: tuple[tuple[Role, str], ...] = ()
+    url: str | None = None  # if it is not the document's
 
 
 @dataclass(slots=True)
@@ -70,6 +108,11 @@ class Document:
     credit: str | None = None
     question: str = ""  # what the text answers
     tags: list[str] = field(default_factory=list)  # other names under which to find it
+    member: str | None = None  # the file that it is, inside the one that was read
+    votes: int | None = None
+    accepted: bool = False
+    # What a citation can show: a whole PDF, or pictures by the second at which each appears.
+    originals: dict[float | None, bytes] = field(default_factory=dict)
 
 
 def count_lines(text: str) -> int:

@@ -1,53 +1,74 @@
 """Take the formulas out of a text while its markup is converted, and put them back between dollars."""
 
 import re
-from contextlib import suppress
 
-from mathcite.errors import FormulaError
-from mathcite.formulas.finding.delimited import Span, delimited
+from mathcite.formulas.finding.delimited import delimited
 from mathcite.formulas.reading.macros import SOFT_BREAK, Macros
-from mathcite.formulas.reading.tidy import tidy
+from mathcite.formulas.reading.portable import portable
 from mathcite.sources.documents import count_lines, keep_lines
+from mathcite.sources.marks import marks_in, unmarked
 
 OPEN, CLOSE = "\ue000", "\ue001"
-_PLACEHOLDER = re.compile(f"{OPEN}(\\d+){SOFT_BREAK}*{CLOSE}")
-# What a browser's renderer would refuse. Any other formula is stored exactly as written.
-_NEEDS_TIDYING = re.compile(
-    r"(?<!\\)[$%]|\\(?:label|ref|eqref|mbox|hbox|nonumber|notag|mathbbm|mathds|nicefrac|qedhere|ensuremath|sp\b|sb\b|"
-    r"begin\{(?:equation|align\*?\}|eqnarray|split|multline|gather\*?\}))"
-)
+PLACEHOLDER = re.compile(f"{OPEN}(\\d+){SOFT_BREAK}*{CLOSE}")
 
 
-class Masked:
-    def __init__(self, text: str, *, tex: bool = False, macros: Macros | None = None) -> None:
-        text = text.replace(OPEN, " ").replace(CLOSE, " ")
+class Masks:
+    """The formulas and code of one document, each of which a placeholder stands for."""
+
+    def __init__(self, macros: Macros | None = None) -> None:
+        self.macros = macros
         self._kept: list[str] = []
+
+    def mask(self, text: str, *, tex: bool = False) -> str:
+        """With a placeholder for each delimited formula. Marks inside one move to before it."""
         parts, at = [], 0
         for span in delimited(text, tex=tex):
-            written = text[span.outer_start : span.outer_end]
-            parts += [text[at : span.outer_start], self.hold(keep_lines(_stored(span, written, macros), written))]
+            outer = text[span.outer_start : span.outer_end]
+            written, source = unmarked(outer), unmarked(span.source)
+            is_lines = written.startswith(r"\begin") and span.start != span.outer_start
+            latex = portable(self._expanded(source), always=is_lines)
+            is_as_written = latex == source and written[0] == "$" and latex[-1:] != "\\"
+            is_as_written = is_as_written and latex.strip() != "" and not re.search(r"\n\s*\n", written)
+            stored = written if is_as_written else _between_dollars(latex, span.display)
+            parts += [text[at : span.outer_start], marks_in(outer), self.hold(keep_lines(stored, written))]
             at = span.outer_end
-        self.text = "".join(parts) + text[at:]
+        return "".join(parts) + text[at:]
+
+    def formula(self, latex: str, display: bool = False) -> str:
+        """The placeholder for a formula that the markup itself delimits."""
+        latex = PLACEHOLDER.sub(lambda held: self.held(held[0]).strip("$") + " ", unmarked(latex))
+        latex = " ".join(portable(self._expanded(latex)).split())
+        return self.hold(_between_dollars(latex, display)) if latex else ""
 
     def hold(self, kept: str) -> str:
         self._kept.append(kept)
         return f"{OPEN}{len(self._kept) - 1}{SOFT_BREAK * count_lines(kept)}{CLOSE}"
 
+    def held(self, placeholder: str) -> str:
+        return self._kept[int(placeholder.strip(OPEN + CLOSE + SOFT_BREAK))]
+
     def restore(self, converted: str) -> str:
         # `$a$$b$` would read as the start of a display.
-        spaced = converted.replace(CLOSE + OPEN, f"{CLOSE} {OPEN}")
-        return _PLACEHOLDER.sub(lambda held: self._kept[int(held[1])], spaced)
+        spaced = re.sub(f"{CLOSE}(?=(?:\ue006[^\ue007]*\ue007)*{OPEN})", f"{CLOSE} ", converted)
+        return PLACEHOLDER.sub(lambda held: self._kept[int(held[1])], spaced)
+
+    def _expanded(self, latex: str) -> str:
+        if self.macros is None or "\\" not in latex:
+            return latex
+        return self.macros.expand(latex).replace(SOFT_BREAK, " ").strip()
 
 
-def _stored(span: Span, written: str, macros: Macros | None) -> str:
-    latex = span.source
-    if macros is not None and (macros.table or "\\newcommand" in latex or "\\def" in latex):
-        with suppress(FormulaError):
-            latex = macros.expand(latex).replace(SOFT_BREAK, " ").strip()
-    if _NEEDS_TIDYING.search(latex) or (written.startswith(r"\begin") and span.start != span.outer_start):
-        latex = tidy(latex)
-    if latex == span.source and written[0] == "$" and not latex.endswith("\\") and "\n\n" not in written:
-        return written
-    latex = re.sub(r"\n\s*\n", "\n", latex).removesuffix("\\" if latex[-2:] != r"\\" else "")
-    dollars = "$$" if span.display else "$"
-    return dollars + latex + dollars if latex.strip() else ""
+def _between_dollars(latex: str, display: bool) -> str:
+    latex = re.sub(r"\n\s*\n", "\n", latex.strip())
+    latex = latex[:-1] if (len(latex) - len(latex.rstrip("\\"))) % 2 else latex
+    if not latex.strip():
+        return ""
+    if display:
+        return f"$${latex}$$"
+    # Braces keep `2 ab + cd` from being taken for a price.
+    return f"${latex}$" if latex[0].isalpha() or any(delimited(f"${latex}$1")) else f"${{{latex}}}$"
+
+
+def without_dollars(masked: str) -> str:
+    """With the dollars that delimit nothing escaped."""
+    return masked.replace(r"\$", "$").replace("$", r"\$")

@@ -1,109 +1,135 @@
-"""Hand each file to its format's reader, with the definitions that it takes from other files."""
+"""Hand each file to its format's reader.
+
+A reader is a module with `read(job)`, which gives documents. It may also have `needs(tree, path)`, the other files
+that bear on how it reads one, and `parts(tree, path)`, the files that a main file takes in.
+"""
 
 import hashlib
+import os
 import re
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path, PurePosixPath
+from types import ModuleType
 
 from mathcite.errors import FormulaError
-from mathcite.formulas.reading.macros import Macros
-from mathcite.sources import latex, markdown, plain_text, records
-from mathcite.sources.documents import Document, Problem, Unreadable
-from mathcite.sources.files import SourceFile, read_lines, read_text
+from mathcite.sources.documents import Document, Kind, Problem, Role, Unreadable
+from mathcite.sources.files import web
+from mathcite.sources.files.folders import Complain, Source, SourceFile, open_source
+from mathcite.sources.files.opening import MAX_BINARY_BYTES, opened
+from mathcite.sources.files.tree import Job, Tree
+from mathcite.sources.pages.recogniser import Recogniser
 
-VERSION = "1"  # raise it when any file would be read differently: `add` then reads every file again
-_LOADS = re.compile(r"\\(input|include|subfile|usepackage|RequirePackage)\s*(?:\[[^\]]*\])?\s*\{([^{}\0]+)\}")
+VERSION = "2"  # raise it when any file would be read differently: `add` then reads every file again
+_PROOF_OF = re.compile(r"(?:\w+ )?(?:proof|derivation) (?:of|that|for) (?:the )?(.+)", re.IGNORECASE)
+_RECOGNISED = " recognised"
+_STREAMED = ("text.records", "markup.posts", "markup.wiki_export", "pages.video")
+
+
+def _module(file: SourceFile) -> ModuleType:
+    return import_module(f"mathcite.sources.{file.format}")
+
+
+def _digest(_: Tree | None, path: Path, is_streamed: bool = False) -> bytes:
+    with opened(path):  # for its errors: a packed file is hashed as it lies
+        size = path.stat().st_size
+    if size > MAX_BINARY_BYTES and not is_streamed:
+        return str(size).encode()  # its reader will refuse it
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 class Reader:
-    """Reads the files under one root, and nothing outside it."""
+    """Reads the files of one source, and nothing outside it. `recognise` is as for `Library.add`."""
 
-    def __init__(self, root: Path) -> None:
-        self._root = root
-        self._mains = cache(self._main_files)
-        self._definitions = cache(latex.definitions)
-        self._names = cache(lambda folder: {path.name for path in folder.iterdir()})
+    def __init__(self, source: Source, recognise: bool | None = None, progress: bool = False) -> None:
+        self._source, self._tree = source, Tree(source)
+        self._recogniser = Recogniser(recognise, progress)
+        self.files = [*source.files, *(self._parts(source.files[0]) if source.is_one_file and source.files else ())]
+
+    def _related(self, file: SourceFile, how: str) -> Iterable[Path]:
+        related = getattr(_module(file), how, None)
+        return related(self._tree, file.path) if related else ()
+
+    def _parts(self, main: SourceFile) -> list[SourceFile]:
+        folder = main.name.removesuffix(main.path.name)
+        return [
+            SourceFile(path, folder + os.path.relpath(path, self._tree.root), main.format)
+            for path in self._related(main, "parts")
+            if path != main.path
+        ]
 
     def fingerprint(self, file: SourceFile) -> str:
         """Changes when the file, what it takes from others, or the way it is read does."""
-        digest = hashlib.blake2b(VERSION.encode(), digest_size=16)
-        if file.format == "records":
-            for line in read_lines(file.path):
-                digest.update(line.encode())
-        else:
-            text = read_text(file.path)
-            digest.update(f"{text}\0{self._context(file, text)}".encode())
-        return digest.hexdigest()
+        digest = hashlib.blake2b(VERSION.encode() + _digest(None, file.path, file.format in _STREAMED), digest_size=16)
+        for path in self._related(file, "needs"):
+            with suppress(Unreadable):
+                digest.update(self._tree.once(_digest, path))
+        is_recognised = self._recogniser.reads_everything and file.format == "pages.pdf"
+        return digest.hexdigest() + _RECOGNISED * is_recognised
 
-    def documents(self, file: SourceFile, complain: Callable[[Problem], None]) -> Iterator[Document]:
-        if file.format == "records":
-            yield from records.read(
-                read_lines(file.path), lambda message, line: complain(Problem(file.name, message, line))
-            )
-            return
-        text = read_text(file.path)
-        context = self._context(file, text)
-        macros = Macros(self._definitions(context))
+    @staticmethod
+    def is_fresh(fingerprint: str, earlier: str) -> bool:
+        """What the model has read on request is not read again without it."""
+        return earlier in (fingerprint, fingerprint + _RECOGNISED)
+
+    def documents(self, file: SourceFile, complain: Complain) -> Iterator[Document]:
         try:
-            if file.format == "latex":
-                yield latex.read(text, file.path.stem, macros, context)
-            else:
-                yield (markdown if file.format == "markdown" else plain_text).read(text, file.path.stem, macros)
+            for document in _module(file).read(Job(file.path, file.name, self._tree, complain, self._recogniser)):
+                if self._source.publish:
+                    self._source.publish(file, document)
+                yield _named(document, PurePosixPath(document.member or file.path.as_posix()))
         except FormulaError as error:
             raise Unreadable(error.problem) from None
+        except RecursionError:
+            raise Unreadable("it is nested too deeply") from None
 
-    def _folders(self, path: Path) -> list[Path]:
-        return [folder for folder in path.parents if folder.is_relative_to(self._root)]
 
-    def _context(self, file: SourceFile, text: str) -> str:
-        if file.format == "markdown":  # Obsidian keeps a vault's macros in preamble.sty
-            styles = [
-                folder / "preamble.sty" for folder in self._folders(file.path) if "preamble.sty" in self._names(folder)
-            ]
-            return "\n".join(map(self._text, styles[::-1]))
-        if file.format != "latex":
-            return ""
-        own = self._loaded(latex.preamble_of(text), file.path.parent, {file.path})
-        if r"\documentclass" in text:
-            return own
-        mains = [main for folder in self._folders(file.path) for main in self._mains(folder)]
-        return next((preamble for preamble, parts in mains if file.path in parts), "") + own
+def opening(name: str, complain: Complain, recognise: bool | None, progress: bool) -> AbstractContextManager[Source]:
+    """`name` is an address, or an absolute path."""
+    if web.is_address(name):
+        return web.open_address(name, complain, pictures=bool(recognise), progress=progress)
+    return open_source(Path(name), complain, pictures=bool(recognise))
 
-    def _text(self, path: Path) -> str:
-        with suppress(Unreadable):
-            if path.resolve().is_relative_to(self._root):
-                return read_text(path)
-        return ""
 
-    def _targets(self, text: str, folder: Path) -> Iterator[Path]:
-        for command, names in _LOADS.findall(latex.without_comments(text)):
-            for name in map(str.strip, names.split(",")):
-                if command in ("usepackage", "RequirePackage"):
-                    if f"{name}.sty" in self._names(folder):
-                        yield folder / f"{name}.sty"
-                elif len(name) < 250:
-                    yield (folder / (name if name.endswith((".tex", ".sty")) else f"{name}.tex")).resolve()
+def located(name: str | os.PathLike[str]) -> str:
+    """An address as it is, and a path in full if there is anything at it."""
+    path = Path(name).expanduser()
+    return os.fspath(name) if web.is_address(name) else str(path.resolve() if path.exists() else path)
 
-    def _loaded(self, preamble: str, folder: Path, seen: set[Path]) -> str:
-        """The text of the local files that a preamble loads, and of those that they load."""
-        texts, waiting = [], list(self._targets(preamble, folder))
-        while waiting:
-            if (path := waiting.pop(0)) not in seen:
-                seen.add(path)
-                texts.append(latex.preamble_of(self._text(path)))
-                waiting[:0] = self._targets(texts[-1], folder)
-        return "\n".join(texts)
 
-    def _main_files(self, folder: Path) -> list[tuple[str, set[Path]]]:
-        """For each whole document in the folder that has parts: its preamble, and the files that it takes in."""
-        mains = []
-        for name in sorted(name for name in self._names(folder) if name.lower().endswith(".tex")):
-            text = self._text(folder / name)
-            if r"\documentclass" in text and re.search(r"\\(input|include|subfile)\b", text):
-                parts = {folder / name}
-                self._loaded(text, folder, parts)
-                preamble = latex.preamble_of(text)
-                mains.append((self._loaded(preamble, folder, {folder / name}) + "\n" + preamble, parts))
-        return mains
+def read_all(
+    name: str | os.PathLike[str], complain: Complain, recognise: bool | None = None, progress: bool = False
+) -> Iterator[tuple[str, Document]]:
+    """Each document at a path or an address, with the name that it would be cited by."""
+    with opening(located(name), complain, recognise, progress) as source:
+        reader = Reader(source, recognise, progress)
+        for file in reader.files:
+            try:
+                for document in reader.documents(file, complain):
+                    yield "/".join(filter(None, (file.name, document.member))), document
+            except Unreadable as error:
+                complain(Problem(file.name, str(error)))
+        for note in source.skipped:
+            complain(note)
+
+
+def _named(document: Document, path: PurePosixPath) -> Document:
+    """With the names by which links lead to it, on its first passage that says anything."""
+    page = path.stem if document.record_id is None else document.title
+    passages = [
+        replace(passage, names=tuple((role, page + name if name[0] == "#" else name) for role, name in passage.names))
+        if passage.names
+        else passage
+        for passage in document.passages
+    ]
+    first = next((place for place, passage in enumerate(passages) if passage.kind != Kind.METADATA), None)
+    if first is not None and passages[first].kind not in (Kind.QUESTION, Kind.ANSWER):
+        own = [page, f"{path.parent.name}/{page}"] if document.record_id is None else []
+        names = [(Role.LABEL, name) for name in dict.fromkeys([*own, document.title]) if name]
+        names += [(Role.PROVES, proved[1])] if (proved := _PROOF_OF.fullmatch(document.title)) else []
+        passages[first] = replace(passages[first], names=(*passages[first].names, *names))
+    document.passages = passages
+    return document

@@ -2,13 +2,13 @@
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from mathcite.agent.agent import Agent
 from mathcite.agent.answer import Answer
 from mathcite.errors import MathciteError
-from mathcite.retrievers.hits import Hit
+from mathcite.retrievers.hits import Hit, Links
 from mathcite.retrievers.ranking.ranker import SIGNALS
 from mathcite.retrievers.searching import MAX_HITS
 from mathcite.sources.documents import Kind
@@ -23,6 +23,7 @@ class _Body(BaseModel):
 
 class AskRequest(_Body):
     question: str
+    about: str | None = None
 
 
 class _Search(_Body):
@@ -84,6 +85,16 @@ def create_api(agent: Agent) -> FastAPI:
     @app.post("/v1/similar")
     def similar(request: SimilarRequest) -> Hits:
         return Hits(hits=agent.library.similar(**request.model_dump()))
+
+    @app.get("/v1/passages/{passage_id}/links")
+    def links(passage_id: str) -> Links:
+        return agent.library.links(passage_id)
+
+    @app.get(
+        "/v1/passages/{passage_id}/picture", response_class=Response, responses={200: {"content": {"image/png": {}}}}
+    )
+    def picture(passage_id: str) -> Response:
+        return Response(agent.library.picture(passage_id), media_type="image/png")
 
     @app.get("/health")
     async def health() -> dict[str, str]:

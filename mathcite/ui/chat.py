@@ -8,10 +8,11 @@ from fastapi import FastAPI
 
 from mathcite.agent.agent import Agent
 from mathcite.agent.answer import Answer
-from mathcite.agent.sources import SOURCES_HEADING, as_text, label, place, web_address
+from mathcite.agent.sources import SOURCES_HEADING, as_text, label, place, standing, web_address
 from mathcite.errors import MathciteError
 from mathcite.formulas.finding.delimited import delimited
 from mathcite.retrievers.hits import Hit
+from mathcite.sources.documents import Origin
 
 _EXAMPLES = [
     "why is |<u,v>|^2 <= <u,u><v,v>?",
@@ -25,6 +26,7 @@ _DELIMITERS: list[dict[str, Any]] = [
     {"left": left, "right": right, "display": display}
     for (left, right), display in ((_INLINE, False), (_DISPLAY, True))
 ]
+_Reply = tuple[str, list[Any], list[Any], str | None]
 
 
 def _marked(markdown: str) -> str:
@@ -44,7 +46,9 @@ def _source(number: int, hit: Hit) -> str:
         if address
         else ""
     )
-    credit = f" · {html.escape(hit.credit)}" if hit.credit else ""
+    credit = "".join(f" · {html.escape(note)}" for note in (hit.credit, standing(hit)) if note)
+    if hit.origin != Origin.WRITTEN:
+        credit += f' · <a href="/v1/passages/{hit.passage_id}/picture" target="_blank">see the original</a>'
     title = _marked(as_text(label(hit)))
     where = f"<p><code>{html.escape(place(hit.location, hit.collection))}</code>{link}{credit}</p>"
     return f"<details><summary>[{number}] {title}</summary>\n\n{_marked(as_text(hit.text))}\n\n{where}</details>"
@@ -61,22 +65,23 @@ def _page(answer: Answer) -> str:
 
 
 def mount_chat(app: FastAPI, agent: Agent) -> FastAPI:
-    def reply(question: str, collections: list[str], history: list[Any]) -> tuple[str, list[Any], list[Any]]:
-        """The emptied box, and the conversation twice: to show, and to keep on the server."""
+    def reply(question: str, collections: list[str], history: list[Any], about: str | None) -> _Reply:
+        """The emptied box; the conversation twice, to show and to keep on the server; and what "here" now means."""
         if question.strip():
             try:
-                text = _page(agent.ask(question, collections=collections))
+                answer = agent.ask(question, collections=collections, about=about if history else None)
+                text, about = _page(answer), answer.citations[0].passage_id if answer.citations else about
             except MathciteError as error:
                 text = as_text(str(error))
             asked = _marked(as_text(question, verbatim=True))
             history = [*history[-100:], {"role": "user", "content": asked}, {"role": "assistant", "content": text}]
-        return "", history, history
+        return "", history, history, about
 
     def collection_names() -> gr.Dropdown:
         return gr.Dropdown(choices=[holding.name for holding in agent.library.holdings()])
 
-    def example(chosen: gr.SelectData, collections: list[str]) -> tuple[str, list[Any], list[Any]]:
-        return reply(chosen.value["text"], collections, [])
+    def example(chosen: gr.SelectData, collections: list[str]) -> _Reply:
+        return reply(chosen.value["text"], collections, [], None)
 
     with gr.Blocks(title="mathcite", analytics_enabled=False, fill_height=True) as page:
         chat = gr.Chatbot(
@@ -95,9 +100,15 @@ def mount_chat(app: FastAPI, agent: Agent) -> FastAPI:
                 label="Question", placeholder="why is √2 irrational?", submit_btn=True, autofocus=True, scale=4
             )
             chosen = gr.Dropdown([], value=[], label="Only in these collections", multiselect=True, scale=1)
-        history = gr.State([])
-        box.submit(reply, [box, chosen, history], [box, chat, history], concurrency_limit=8, api_visibility="private")
-        chat.example_select(example, chosen, [box, chat, history], api_visibility="private")
+        history, about = gr.State([]), gr.State(None)
+        box.submit(
+            reply,
+            [box, chosen, history, about],
+            [box, chat, history, about],
+            concurrency_limit=8,
+            api_visibility="private",
+        )
+        chat.example_select(example, chosen, [box, chat, history, about], api_visibility="private")
         chat.clear(list, outputs=history, api_visibility="private")
         page.load(collection_names, outputs=chosen, api_visibility="private")
     theme = gr.themes.Soft(font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"])

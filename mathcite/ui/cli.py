@@ -30,12 +30,24 @@ def _parser() -> argparse.ArgumentParser:
             sub.add_argument("--tag", action="append", help="only passages with this tag; may be repeated")
         return sub
 
-    add = verb("add", "read files, folders or archives into the library")
+    add = verb("add", "read files, folders, archives or web addresses into the library")
     add.add_argument("paths", nargs="*", metavar="PATH")
-    add.add_argument("-c", "--collection", metavar="NAME", help="default: the folder's name")
-    add.add_argument("--no-vectors", action="store_true", help="index only words and tuples, which is much quicker")
     add.add_argument("--embedder", metavar="MODEL", help="a sentence-transformers model for the whole library")
     add.add_argument("--starter", action="store_true", help="add the starter notes")
+    download = verb("download", "fetch an open collection and add it; with no name, list those there are")
+    download.add_argument("names", nargs="*", metavar="NAME")
+    download.add_argument("--mirror", metavar="URL", help="a server that has GitHub's archives, to use in its place")
+    for sub in (add, download):
+        sub.add_argument("-c", "--collection", metavar="NAME", help="default: the folder's name, or the download's")
+        sub.add_argument("--no-vectors", action="store_true", help="index only words and tuples, which is much quicker")
+    show = verb("show", "print what is read from a file, without adding it")
+    show.add_argument("path", metavar="FILE")
+    for sub in (add, show):
+        sub.add_argument(
+            "--recognise",
+            action=argparse.BooleanOptionalAction,
+            help="have the image-to-text model read every page, picture and video, or none (default: scans)",
+        )
     verb("remove", "take files, folders or collections out of the library").add_argument(
         "targets", nargs="+", metavar="WHAT"
     )
@@ -51,10 +63,16 @@ def _parser() -> argparse.ArgumentParser:
     search.add_argument("--duplicates", action="store_true", help="also show passages that repeat a better hit")
     search.add_argument("--explain", action="store_true", help="show what each signal adds to each score")
 
+    verb("links", "show a hit's proof or statement, what it uses and where it is used").add_argument("id", metavar="ID")
+    page = verb("page", "save, as a PNG file, the page or frame that a hit was read from")
+    page.add_argument("id", metavar="ID")
+    page.add_argument("file", nargs="?", metavar="FILE", help="default: ID.png")
+
     ask = verb("ask", "answer a question", limited=True)
     ask.add_argument("question", nargs="+", help="put it in single quotes, or the shell will take its dollars")
     ask.add_argument("--model", help="a LangChain chat model, such as ollama:llama3.2, to suggest search words")
     ask.add_argument("--nli", metavar="MODEL", help="a natural-language-inference cross-encoder, to rank by")
+    ask.add_argument("--about", metavar="ID", help='the hit that "here" or "this" means')
     ask.add_argument("--trace", action="store_true", help="also show the steps taken")
 
     check = verb("check", "compare two formulas")

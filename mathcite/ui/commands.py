@@ -4,14 +4,16 @@ import json
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Callable
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from mathcite.errors import MathciteError
 from mathcite.settings import Settings
+from mathcite.ui.account import account, count, document_entry, listed_notes
 
 if TYPE_CHECKING:
     from mathcite.retrievers.hits import Report
@@ -38,60 +40,101 @@ def _show(options: Namespace, data: object, text: str) -> None:
     print(json.dumps(data, ensure_ascii=False, indent=2, default=asdict) if options.json else _CONTROL.sub("", text))
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def _complain(problems: Sequence[object]) -> int:
+    lines = list(dict.fromkeys(map(str, problems)))
+    for line in lines[:_SHOWN_PROBLEMS]:
+        print(f"mathcite: {_CONTROL.sub('', line)}", file=sys.stderr)
+    if len(lines) > _SHOWN_PROBLEMS:
+        print(f"mathcite: and {len(lines) - _SHOWN_PROBLEMS:,} more; --json lists them all", file=sys.stderr)
+    return int(bool(lines))
 
 
-def _account(report: "Report") -> str:
-    counts = [
-        _count(report.documents, "document"),
-        _count(report.passages, "passage"),
-        _count(report.formulas, "formula"),
-    ]
-    lines = (
-        [f"Added to {report.collection}: {', '.join(counts)}."]
-        if report.documents
-        else [f"Nothing new for {report.collection}."]
-    )
-    for number, noun, fate in (
-        (report.unread_formulas, "formula", "could not be parsed; indexed as tokens"),
-        (report.unchanged_files, "file", "unchanged"),
-        (report.removed_files, "file", "no longer there; removed"),
-        (report.unsupported_files, "file", "skipped: licences, or formats with no reader"),
-    ):
-        lines += [f"  {_count(number, noun)} {fate}"] if number else []
-    return "\n".join(lines)
+def _added(options: Namespace, additions: Sequence[Callable[["Library"], "Report"]]) -> int:
+    reports: list[Report] = []
+    problems: list[object] = []
+    with _open(options) as library:
+        for addition in additions:
+            try:
+                reports.append(addition(library))
+                problems += reports[-1].problems
+            except MathciteError as error:
+                problems.append(error)
+    if reports:
+        _show(options, reports[0] if len(additions) == 1 else reports, "\n".join(map(account, reports)))
+    sys.stdout.flush()
+    return _complain(problems)
 
 
 def add(options: Namespace) -> int:
-    from mathcite.retrievers.library import STARTER_NOTES
+    from mathcite.retrievers.library import STARTER_NOTES, Library
     from mathcite.retrievers.searching import STARTER
 
     if not (options.paths or options.starter or options.embedder):
-        raise MathciteError("name a file, folder or archive to add")
+        raise MathciteError("name a file, folder, archive or web address to add")
     sources = [(STARTER_NOTES, STARTER)] * options.starter + [(path, options.collection) for path in options.paths]
-    reports: list[Report] = []
-    problems: list[str] = []
+    adding = partial(Library.add, vectors=not options.no_vectors, recognise=options.recognise)
+    return _added(options, [partial(adding, path=path, collection=collection) for path, collection in sources])
+
+
+def download(options: Namespace) -> int:
+    from mathcite.sources.files.open_collections import OPEN_COLLECTIONS, open_collection
+
+    if not options.names:
+        rows = [{"name": each.name, "title": each.title, "licence": each.licence} for each in OPEN_COLLECTIONS]
+        _show(options, {"collections": rows}, "\n".join("{name}: {title}. {licence}".format(**row) for row in rows))
+        return 0
+    from mathcite.retrievers.library import Library
+
+    for wanted in list(map(open_collection, options.names)):
+        print(f"{wanted.title} is under {wanted.licence}.", file=sys.stderr)
+    fetching = partial(
+        Library.download, collection=options.collection, vectors=not options.no_vectors, mirror=options.mirror
+    )
+    return _added(options, [partial(fetching, name=name) for name in options.names])
+
+
+def show(options: Namespace) -> int:
+    from mathcite.sources.documents import Note, Problem
+    from mathcite.sources.reader import read_all
+
+    found: list[Problem] = []
+    documents = []
+    for name, document in read_all(options.path, found.append, options.recognise, progress=True):
+        if options.json:
+            documents.append({"path": name, **asdict(replace(document, originals={}))})
+            del documents[-1]["originals"]
+        else:
+            _show(options, None, document_entry(name, document))
+    notes, problems = ([each for each in found if isinstance(each, Note) == wanted] for wanted in (True, False))
+    if options.json or notes:
+        _show(options, {"documents": documents, "problems": problems, "notes": notes}, "\n".join(listed_notes(notes)))
+    return _complain(problems)
+
+
+def links(options: Namespace) -> int:
+    from mathcite.ui.listing import links_entry
+
     with _open(options) as library:
-        for path, collection in sources:
-            try:
-                reports.append(library.add(path, collection, vectors=not options.no_vectors))
-                problems += map(str, reports[-1].problems)
-            except MathciteError as error:
-                problems.append(str(error))
-    if reports:
-        _show(options, reports[0] if len(sources) == 1 else reports, "\n".join(map(_account, reports)))
-    for problem in list(dict.fromkeys(problems))[:_SHOWN_PROBLEMS]:
-        print(f"mathcite: {_CONTROL.sub('', problem)}", file=sys.stderr)
-    if len(problems) > _SHOWN_PROBLEMS:
-        print(f"mathcite: and {len(problems) - _SHOWN_PROBLEMS:,} more; --json lists them all", file=sys.stderr)
-    return int(bool(problems))
+        found = library.links(options.id)
+    _show(options, found, links_entry(found))
+    return 0
+
+
+def page(options: Namespace) -> int:
+    with _open(options) as library:
+        picture = library.picture(options.id)
+    path = Path(options.file or f"{options.id}.png")
+    if path.exists() and not path.read_bytes().startswith(picture[:8]):
+        raise MathciteError(f"{path}: it exists, and is not a PNG file")
+    path.write_bytes(picture)
+    _show(options, {"file": str(path)}, f"Saved {path}.")
+    return 0
 
 
 def remove(options: Namespace) -> int:
     with _open(options) as library:
         documents = sum(map(library.remove, options.targets))
-    _show(options, {"documents": documents}, f"Removed {_count(documents, 'document')}.")
+    _show(options, {"documents": documents}, f"Removed {count(documents, 'document')}.")
     return 0
 
 
@@ -99,7 +142,7 @@ def list_holdings(options: Namespace) -> int:
     with _open(options) as library:
         holdings = library.holdings(options.collection)
     lines = [
-        f"{holding.name}: {_count(holding.documents, 'document')}, {_count(holding.passages, 'passage')}"
+        f"{holding.name}: {count(holding.documents, 'document')}, {count(holding.passages, 'passage')}"
         + f" ({holding.without_vectors:,} without vectors)" * bool(holding.without_vectors)
         for holding in holdings
     ]
@@ -144,7 +187,7 @@ def ask(options: Namespace) -> int:
 
     with _open(options) as library:
         agent = Agent(library, options.model or Settings().model, nli=options.nli or Settings().nli)
-        answer = agent.ask(question, **_filters(options))
+        answer = agent.ask(question, about=options.about, **_filters(options))
     steps = [f"{step.task}: {step.detail}" for step in answer.trace]
     _show(options, answer, "\n".join([answer.text, *(["", *steps] if options.trace else [])]))
     return 0
@@ -198,5 +241,5 @@ def evaluate(options: Namespace) -> int:
 
 COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "add": add, "remove": remove, "list": list_holdings, "search": search, "ask": ask, "check": check, "serve": serve,
-    "eval": evaluate,
+    "eval": evaluate, "download": download, "show": show, "links": links, "page": page,
 }  # fmt: skip

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from mathcite.agent.sources import label, place
-from mathcite.retrievers.hits import Hit, Likeness, Match
+from mathcite.agent.sources import label, place, standing
+from mathcite.retrievers.hits import Hit, Likeness, Links, Match
 
 if TYPE_CHECKING:
     from mathcite.retrievers.evaluation.measures import Evaluation
@@ -21,14 +21,29 @@ def _in_words(match: Match) -> str:
     )
 
 
+def _named(hit: Hit) -> str:
+    return f"{label(hit)} ({place(hit.location, hit.collection)}, id {hit.passage_id})"
+
+
+def links_entry(links: Links) -> str:
+    proved = [links.statement] if links.statement else []
+    groups = {"Proves": proved, "Proof": links.proof[:1], "Uses": links.uses, "Used by": links.used_by}
+    lists = ["\n  ".join([f"{name}:", *map(_named, hits)]) for name, hits in groups.items() if hits]
+    return "\n".join(lists) or "It has no proof or statement in the library, and no links lead to it or from it."
+
+
 def hit_entry(rank: int, hit: Hit, explain: bool) -> str:
-    lines = [f"{rank}. {label(hit)} ({place(hit.location, hit.collection)}, id {hit.passage_id})", hit.marked]
+    lines = [f"{rank}. {_named(hit)}", hit.marked]
     if (
         hit.match
         and hit.match.likeness != Likeness.SIMILAR
         and (hit.match.wildcards or hit.match.likeness != Likeness.SAME)
     ):
         lines.append(_in_words(hit.match))
+    if hit.meanings:
+        lines.append("Here " + "; ".join(f"${symbol}$: {meaning}" for symbol, meaning in hit.meanings.items()) + ".")
+    if facts := standing(hit):
+        lines.append(f"({facts[0].upper()}{facts[1:]}.)")
     if hit.duplicates:
         more = len(hit.duplicates) - _SHOWN_DUPLICATES
         places = ", ".join(map(place, hit.duplicates[:_SHOWN_DUPLICATES]))

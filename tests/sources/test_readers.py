@@ -3,28 +3,11 @@ import tarfile
 import zipfile
 
 import pytest
+from reading import outline, read, said, written
 
 from mathcite import MathciteError
 from mathcite.sources.documents import Passage, Unreadable
-from mathcite.sources.files import open_source
 from mathcite.sources.passages import split
-from mathcite.sources.reader import Reader
-
-
-def read(path, problems=None):
-    complain = (problems if problems is not None else []).append
-    with open_source(path, complain) as source:
-        reader = Reader(source.root)
-        return [document for file in source.files for document in reader.documents(file, complain)]
-
-
-def written(folder, name, text):
-    (folder / name).write_text(text, encoding="utf-8")
-    return folder / name
-
-
-def outline(document):
-    return [(passage.line, passage.kind, passage.heading) for passage in document.passages]
 
 
 def test_markdown(notes):
@@ -93,7 +76,12 @@ def test_a_chapter_takes_its_main_files_macros_and_nothing_from_outside(tmp_path
         r"\documentclass{book}\input{../secret}\input{main}\newcommand{\N}{M}\begin{document}\input{one}\end{document}",
     )
     written(book, "one.tex", r"Here $\N \s$.")
-    assert [passage.text for document in read(book) for passage in document.passages] == [r"Here $M \s$."]
+    problems = []
+    assert [passage.text for document in read(book, problems) for passage in document.passages] == [r"Here $M \s$."]
+    assert [("outside" in each.message, "cyclic" in each.message) for each in problems] == [
+        (True, False),
+        (False, True),
+    ]
 
 
 def test_a_macro_without_end_is_named(tmp_path):
@@ -136,10 +124,12 @@ def test_a_bad_record_is_reported_and_the_rest_are_read(tmp_path):
 def test_files_as_windows_saves_them(notes, tmp_path, name):
     saved = tmp_path / name.upper()
     saved.write_bytes(b"\xef\xbb\xbf" + (notes / name).read_bytes().replace(b"\n", b"\r\n"))
-    assert [document.passages for document in read(saved)] == [document.passages for document in read(notes / name)]
+    assert said(read(saved)) == said(read(notes / name))
+    saved.write_bytes((notes / name).read_text(encoding="utf-8").encode("utf-16"))
+    assert said(read(saved)) == said(read(notes / name))
 
 
-@pytest.mark.parametrize("encoding", ["latin-1", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16-le"])
 def test_other_encodings_are_refused_by_name(tmp_path, encoding):
     (tmp_path / "a.md").write_bytes("Gödel".encode(encoding))
     with pytest.raises(Unreadable, match="not UTF-8"):
@@ -151,7 +141,7 @@ def test_archives(notes, tmp_path):
         archive.write(notes / "sums.md", "sums.md")
     with tarfile.open(tmp_path / "a.tar.gz", "w:gz") as archive:
         archive.add(notes / "sums.md", "sums.md")
-    assert read(tmp_path / "a.zip") == read(tmp_path / "a.tar.gz") == read(notes / "sums.md")
+    assert said(read(tmp_path / "a.zip")) == said(read(tmp_path / "a.tar.gz")) == said(read(notes / "sums.md"))
     with tarfile.open(tmp_path / "out.tar", "w") as archive:
         archive.add(notes / "sums.md", "../escaped.md")
     for bad in (tmp_path / "out.tar", written(tmp_path, "bad.zip", "not an archive")):

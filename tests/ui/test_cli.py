@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from reading import SAMPLES
 
 from mathcite.ui.cli import main
 
@@ -25,7 +26,7 @@ def test_add_list_search_ask_remove(run, notes, monkeypatch):
     assert run("list")[1] == "notes: 6 documents, 12 passages\n"
     assert len(json.loads(run("list", "notes", "--json")[1])["files"]) == 4
     assert run("search", "orthogonal", "-k", "1")[1].startswith(
-        "1. Inner product spaces: Orthogonality (notes/spaces.tex:22, id "
+        "1. Inner product spaces: Definition 1 (Orthogonality) (notes/spaces.tex:22, id "
     )
     assert json.loads(run("search", "--formula", "1/n^2", "--json")[1])["hits"][0]["document_id"] == "7"
     answer = json.loads(run("ask", "--json", "-c", "notes", "why is |<u,v>|^2 <= <u,u><v,v>?")[1])
@@ -90,7 +91,7 @@ def test_an_error_is_one_clear_line(run, arguments, cause):
 
 
 def test_one_bad_file_is_one_line_and_the_others_are_added(run, notes):
-    (notes / "bad.md").write_bytes(b"\xff\xfe")
+    (notes / "bad.md").write_bytes("Gödel".encode("latin-1"))
     status, out, err = run("add", notes, "--no-vectors")
     assert (status, err) == (1, f"mathcite: {notes / 'bad.md'}: it is not UTF-8 text; save it as UTF-8\n")
     assert "6 documents" in out
@@ -123,3 +124,25 @@ main(["ask", "--library", sys.argv[1], "what does orthogonal mean?"])
     )
     assert "inner product is zero" in done.stdout
     assert "NETWORK" not in done.stdout
+
+
+def test_show_prints_what_is_read_and_adds_nothing(run, tmp_path):
+    status, out, _ = run("show", SAMPLES / "talk.pdf")
+    assert (status, out.startswith("# Quadratic equations")) == (0, True)
+    assert "[page 4 · theorem · Slide 3 · The formula › Roots · formulas rebuilt" in out
+    assert json.loads(run("show", SAMPLES / "talk.tex", "--json")[1])["documents"][0]["passages"][0]["line"] == 9
+    assert not (tmp_path / "library").exists()
+
+
+def test_links_and_page(run, tmp_path):
+    run("add", SAMPLES / "paper.pdf", "--no-vectors")
+    (hit,) = json.loads(run("search", "Theorem 1.1", "-k", "1", "--json")[1])["hits"]
+    assert "Used by:\n  Sums and waves: 2 Waves (" in run("links", hit["passage_id"])[1]
+    assert run("page", hit["passage_id"], tmp_path / "a.png")[0] == 0
+    (tmp_path / "thesis.tex").write_text("Precious.")
+    assert run("page", hit["passage_id"], tmp_path / "thesis.tex")[0] == 1
+    assert ((tmp_path / "a.png").read_bytes()[:4], (tmp_path / "thesis.tex").read_text()) == (b"\x89PNG", "Precious.")
+
+
+def test_open_collections_are_listed_with_their_licences(run):
+    assert "openstax-calculus: OpenStax Calculus. CC BY-NC-SA 4.0" in run("download")[1]

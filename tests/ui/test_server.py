@@ -8,7 +8,9 @@ import httpx
 import pytest
 from fastapi.testclient import TestClient
 from playwright.sync_api import expect, sync_playwright
+from reading import SAMPLES
 
+from mathcite import Agent
 from mathcite.ui.api import create_api
 from mathcite.ui.guard import Guard
 
@@ -110,3 +112,15 @@ def test_the_chat_in_a_browser(address):
         assert page.locator(".katex-error").count() == 0
         assert [url for url in requests if not url.startswith((address, "data:", "blob:"))] == []
         assert faults == []
+
+
+def test_links_pictures_and_here(empty):
+    empty.add(SAMPLES / "paper.pdf", vectors=False)
+    client = TestClient(create_api(Agent(empty)))
+    theorem = client.post("/v1/search", json={"query": "Theorem 1.1"}).json()["hits"][0]
+    assert (theorem["origin"], theorem["location"]["page"]) == ("rebuilt", 1)
+    (user,) = client.get(f"/v1/passages/{theorem['passage_id']}/links").json()["used_by"]
+    assert client.get(f"/v1/passages/{user['passage_id']}/picture").headers["content-type"] == "image/png"
+    answer = client.post("/v1/ask", json={"question": "what is f here?", "about": user["passage_id"]}).json()
+    assert "the frequency" in answer["text"]
+    assert client.get("/v1/passages/none/links").status_code == 422

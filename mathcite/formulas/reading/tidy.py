@@ -1,5 +1,7 @@
 """LaTeX as people write it, to the LaTeX that math-core and KaTeX both take."""
 
+import re
+
 from mathcite.formulas.reading.tokens import Stream, join, tokenize
 
 
@@ -18,13 +20,17 @@ _DROPPED = {
             "tiny small footnotesize scriptsize normalsize large Large LARGE huge Huge allowbreak nobreak relax hfill "
             "hline protect boldmath unboldmath strut mathstrut smash mathop mathrel mathbin mathord mathopen mathclose "
             "mathclap rlap llap boxed displaybreak noindent smallskip medskip "
-            "bigskip xspace lefteqn par hfil - / qed middle "
+            "num pause alert only uncover visible onslide bigskip xspace lefteqn par hfil - / qed middle "
             "big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm"
         ),
         0,
     ),
     **dict.fromkeys(
-        _commands("label tag color textcolor vspace phantom vphantom hphantom require index cline noalign raisebox"), 1
+        _commands(
+            "label tag cref Cref color textcolor vspace phantom vphantom hphantom "
+            "require index cline noalign raisebox pushQED"
+        ),
+        1,
     ),
 }
 _RENAMED = {
@@ -37,7 +43,8 @@ _RENAMED = {
         "stackrel": r"\overset", "operatornamewithlimits": r"\operatorname", "degree": r"^{\circ}",
         "R Reals": r"\mathbb{R}", "N": r"\mathbb{N}", "Z": r"\mathbb{Z}", "Q": r"\mathbb{Q}", "C": r"\mathbb{C}",
         "eps": r"\epsilon", "infin": r"\infty", "ldotp": ".", "cdotp centerdot": r"\cdot", "intop": r"\int",
-        "And": r"\&",
+        "And": r"\&", "widebar": r"\overline", "mathsection": r"\S", "ocircle": r"\bigcirc", "*": "*",
+        "trianglelefteqslant": r"\trianglelefteq", "Complex": r"\mathbb{C}",
     }.items()
     for old in names.split()
 }  # fmt: skip
@@ -47,6 +54,8 @@ _PLAIN_TEX_TABLES = {r"\pmatrix": "pmatrix", r"\matrix": "matrix", r"\cases": "c
 _OLD_FONTS = {r"\cal": r"\mathcal", r"\sf": r"\mathsf", r"\tt": r"\mathtt"}
 _FENCES = {r"\abs": ("|", "|"), r"\norm": (r"\|", r"\|")}
 _STRUCTURE = frozenset([*"{}&%#$", *_commands("begin end left right substack qvar hspace bbox ref eqref \\")])
+_LAYOUT = frozenset(_commands("postdisplaypenalty predisplaypenalty penalty raise lower hskip linebreak nolinebreak"))
+_STRUCTURE |= _LAYOUT | {r"\buildrel", r"\mathchoice"}
 _SPECIAL = _STRUCTURE.union(TEXT_COMMANDS, _DROPPED, _RENAMED, _PLAIN_TEX_TABLES, _OLD_FONTS, _FENCES)
 _NO_OPERAND = frozenset(["", *"=+-<>,;:|/^_∪∩∈≤≥", *_commands("cup cap le leq ge geq neq ne cdot times in to | quad")])
 
@@ -117,6 +126,14 @@ def _rewrite(token: str, stream: Stream, output: list[str]) -> None:
         stream.push([r"\left", _FENCES[token][0], *stream.argument(), r"\right", _FENCES[token][1]])
     elif token == r"\qvar":
         stream.push([r"\text", "{", "?", *(part for part in stream.argument() if part != "_"), "}"])
+    elif token in _LAYOUT:
+        stream.optional()
+        amount = re.match(r"\s*=?\s*-?[\d.]+\s*(?:pt|em|ex|in|cm|mm|mu)?", "".join(stream.rest[:-20:-1]))
+        del stream.rest[len(stream.rest) - (len(tokenize(amount[0])) if amount and "break" not in token else 0) :]
+    elif token == r"\buildrel":
+        stream.push([r"\overset", "{", *stream.until(r"\over"), "}"])
+    elif token == r"\mathchoice":
+        stream.push(["{", *[stream.argument() for _ in range(4)][1], "}"])
     elif token == r"\bbox":
         stream.optional()
     elif token == r"\hspace":
@@ -140,7 +157,8 @@ def _environment(stream: Stream, opens: bool) -> str:
         stream.argument()
     if opens and name in ("array", "tabular", "subarray"):
         stream.optional()
-        columns = [token for token in stream.argument() if token in "lcr|"]
+        given = re.sub(r"\*\{?(\d\d?)\}?\{?([lcr|]+)", lambda each: each[2] * int(each[1]), join(stream.argument()))
+        columns = [token for token in tokenize(given) if token in "lcr|"]
         stream.push(["{", *(columns or "c"), "}"])
     if name in _TRANSPARENT:
         return ""
@@ -154,7 +172,18 @@ def _text(stream: Stream, output: list[str]) -> None:
     words: list[str] = []
     while inner and inner.rest[-1] not in ("$", r"\("):
         token = inner.rest[-1]
-        if token in TEXT_COMMANDS or token in ("{", "}", r"\rm", r"\it", r"\bf", r"\em", r"\scriptsize", r"\small"):
+        if token in TEXT_COMMANDS or token in (
+            "{",
+            "}",
+            r"\ref",
+            r"\eqref",
+            r"\rm",
+            r"\it",
+            r"\bf",
+            r"\em",
+            r"\scriptsize",
+            r"\small",
+        ):
             inner.take()
         elif token[0] == "\\" and token[1:].isalpha():
             break

@@ -18,7 +18,7 @@ from mathcite.formulas.searching.subformulas import subformulas
 from mathcite.formulas.symbols import RELATIONS
 from mathcite.formulas.tree import EMPTY, Node
 
-SCHEME = "2"  # raise it when the tuples of any formula change: libraries then rebuild their index
+SCHEME = "3"  # raise it when the tuples of any formula change: libraries then rebuild their index
 _MAX_LOCATION = 8
 _MAX_PATH = 3
 _RUN = 4
@@ -35,16 +35,19 @@ class Tuples(NamedTuple):
     subformulas: tuple[str, ...] = ()
     values: tuple[str, ...] = ()
     readable: bool = True
+    unknown_command: str | None = None  # the first that has no definition
 
 
 def tuples(formula: Formula) -> Tuples:
     tokens = spell(formula.slt)
     drawn = (tuple(layout_tuples(formula.slt)), tokens, tuple(shapes(tokens)))
+    unknown = (node.text for node in formula.slt.walk() if node.kind == "unknown")
+    command = next(unknown, None) if "<merror" in formula.mathml else None
     if formula.opt is None:
-        return Tuples(*drawn)
+        return Tuples(*drawn, unknown_command=command)
     tree = canonical(formula.opt)
     terms = tuple(term for found in subformulas(tree) for term in found.terms)
-    return Tuples(*drawn, tuple(operator_paths(tree)), terms, tuple(fingerprints(formula.opt)))
+    return Tuples(*drawn, tuple(operator_paths(tree)), terms, tuple(fingerprints(formula.opt)), True, command)
 
 
 def shapes(tokens: Sequence[str], wildcards_as_variables: bool = False) -> Iterator[str]:

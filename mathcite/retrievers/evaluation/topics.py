@@ -13,7 +13,7 @@ from mathcite.formulas.content_mathml import from_content, is_content
 from mathcite.formulas.printing import to_latex
 from mathcite.formulas.reading import mathml
 from mathcite.sources.documents import Unreadable
-from mathcite.sources.files import read_lines
+from mathcite.sources.files.opening import read_lines
 
 # By name, because a post's formulas have bare `<` in them.
 _TAG = re.compile(

@@ -15,14 +15,21 @@ from mathcite.retrievers.ranking.formula_search import Candidate
 from mathcite.retrievers.ranking.likeness import document_trees
 from mathcite.retrievers.showing.snippets import marked, snippet
 from mathcite.retrievers.storage.catalogue import Stored
-from mathcite.sources.documents import Kind
+from mathcite.sources.documents import Kind, Origin
 
 _WORTH_MARKING = 0.5  # of the query's formula
 _Place = tuple[int, int] | None
 
 
 def location(passage: Stored) -> Location:
-    return Location(passage.path, passage.line, heading=passage.heading or None)
+    return Location(
+        passage.path,
+        passage.line or None,
+        passage.page,
+        passage.seconds,
+        passage.heading or None,
+        passage.number or None,
+    )
 
 
 def plain_hit(passage: Stored, keywords: Collection[str] = (), formula: str | None = None) -> Hit:
@@ -42,6 +49,9 @@ def plain_hit(passage: Stored, keywords: Collection[str] = (), formula: str | No
         location=location(passage),
         tags=tuple(json.loads(passage.tags)),
         marked=shown,
+        origin=Origin(passage.origin),
+        votes=passage.votes,
+        accepted=bool(passage.accepted),
     )
 
 

@@ -5,6 +5,7 @@ import json
 import os
 import sqlite3
 import threading
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,59 +14,21 @@ from typing import Any, NamedTuple
 
 from mathcite.errors import MathciteError
 from mathcite.formulas.finding.delimited import delimited
+from mathcite.formulas.finding.meanings import meanings
 from mathcite.retrievers.hits import Holding
-from mathcite.sources.documents import Document, Passage, headings_in
+from mathcite.retrievers.storage.schema import FORMAT, STEPS
+from mathcite.sources.documents import Document, Note, Passage, Role, headings_in
 
-FORMAT = 1
-# Passage and formula ids only ever grow, so an index records the last that it has, and `removed` lists what
-# it must drop.
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS files (
-    id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, collection TEXT NOT NULL, fingerprint TEXT NOT NULL,
-    wants_vectors INTEGER NOT NULL);
-CREATE INDEX IF NOT EXISTS files_by_collection ON files (collection);
-CREATE TABLE IF NOT EXISTS documents (
-    id INTEGER PRIMARY KEY, file INTEGER NOT NULL REFERENCES files ON DELETE CASCADE, record_id TEXT,
-    title TEXT NOT NULL, url TEXT, credit TEXT, question TEXT NOT NULL, tags TEXT NOT NULL);
-CREATE INDEX IF NOT EXISTS documents_by_file ON documents (file);
-CREATE TABLE IF NOT EXISTS passages (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL,
-    document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE, collection TEXT NOT NULL, kind TEXT NOT NULL,
-    heading TEXT NOT NULL, line INTEGER NOT NULL, digest BLOB NOT NULL, in_store INTEGER NOT NULL DEFAULT 0,
-    text TEXT NOT NULL);
-CREATE INDEX IF NOT EXISTS passages_by_document ON passages (document);
-CREATE INDEX IF NOT EXISTS passages_by_key ON passages (key);
-CREATE INDEX IF NOT EXISTS passages_by_digest ON passages (digest);
-CREATE INDEX IF NOT EXISTS passages_to_store ON passages (id) WHERE NOT in_store;
-CREATE TABLE IF NOT EXISTS formulas (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, collection TEXT NOT NULL, latex TEXT NOT NULL,
-    unread INTEGER NOT NULL DEFAULT 0, UNIQUE (collection, latex));
-CREATE TABLE IF NOT EXISTS occurrences (
-    formula INTEGER NOT NULL REFERENCES formulas, passage INTEGER NOT NULL REFERENCES passages ON DELETE CASCADE,
-    count INTEGER NOT NULL, PRIMARY KEY (formula, passage)) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS occurrences_by_passage ON occurrences (passage);
-CREATE TABLE IF NOT EXISTS vectors (digest BLOB NOT NULL, embedder TEXT NOT NULL, vector BLOB NOT NULL,
-    UNIQUE (digest, embedder));
-CREATE TABLE IF NOT EXISTS removed (place TEXT NOT NULL, id INTEGER NOT NULL, collection TEXT NOT NULL);
-CREATE TRIGGER IF NOT EXISTS passage_removed AFTER DELETE ON passages BEGIN
-    INSERT INTO removed VALUES ('passages', old.id, old.collection);
-    INSERT INTO removed SELECT 'vectors', old.id, old.collection WHERE old.in_store;
-END;
-CREATE TRIGGER IF NOT EXISTS formula_removed AFTER DELETE ON formulas BEGIN
-    INSERT INTO removed VALUES ('formulas', old.id, old.collection);
-END;
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
 _PASSAGES = """
-SELECT p.id, p.key, p.document, p.collection, p.kind, p.heading, p.line, p.text, p.digest, d.title, d.record_id, d.url,
-    d.credit, d.question, d.tags, f.path
+SELECT p.id, p.key, p.document, p.collection, p.kind, p.heading, p.line, p.text, p.digest, d.title, d.record_id,
+    coalesce(p.url, d.url),
+    d.credit, d.question, d.tags, f.path || coalesce('/' || d.member, ''), p.number, p.page, p.seconds, p.origin,
+    p.continues, d.votes, d.accepted
 FROM passages p JOIN documents d ON d.id = p.document JOIN files f ON f.id = d.file
 """
 AMONG = "IN (SELECT value FROM json_each(?))"
 _PAGE = 2000
+_MOST_NOTES = 1000
 
 
 class Stored(NamedTuple):
@@ -77,7 +40,7 @@ class Stored(NamedTuple):
     collection: str
     kind: str
     heading: str
-    line: int
+    line: int  # 0 if there is none
     text: str
     digest: bytes
     title: str
@@ -87,12 +50,23 @@ class Stored(NamedTuple):
     question: str
     tags: str
     path: str
+    number: str
+    page: int | None
+    seconds: float | None
+    origin: str
+    continues: bool
+    votes: int | None
+    accepted: bool
 
 
 def embedded_text(title: str, heading: str, text: str) -> str:
     """What a passage's vector is of. The two nearest headings say what the text itself takes for granted."""
     context = dict.fromkeys(filter(None, (title, *headings_in(heading)[-2:])))
     return " ".join(f"{'. '.join(context)}. {text}".removeprefix(". ").split())
+
+
+def name_key(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).replace("’", "'").replace("_", " ").casefold().split())
 
 
 def _digest(*parts: object) -> bytes:
@@ -110,8 +84,22 @@ class Catalogue:
             self.close()
             raise MathciteError(f"{path.parent}: this library has format {version}; upgrade mathcite to open it")
         self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")
-        if not version:
-            self._db.executescript(_SCHEMA)
+        if version < FORMAT:
+            self._upgrade()
+
+    def _upgrade(self) -> None:
+        """Wholly or not at all, and once, however many processes open the library together."""
+        with self.transaction():
+            version = self.rows("PRAGMA user_version")[0][0]
+            statement = ""
+            for line in "".join(STEPS[version:]).splitlines(keepends=True):
+                if sqlite3.complete_statement(statement := statement + line):
+                    self._db.execute(statement)
+                    statement = ""
+            for page in self.pages() if version == 1 else ():
+                for passage in page:
+                    self._put_meanings(passage.id, passage.text)
+            self.rows(f"PRAGMA user_version = {FORMAT}")
 
     def close(self) -> None:
         self._db.close()
@@ -149,10 +137,13 @@ class Catalogue:
         return int(self.rows(f"SELECT count(*) FROM ({_PASSAGES} WHERE {condition})", *values)[0][0])
 
     def files_under(self, path: str) -> dict[str, tuple[str, str]]:
-        """The collection and fingerprint of each file at or under a path."""
+        """The collection and fingerprint of each file at or under a path, or that came in by way of it."""
         folder = path.rstrip(os.sep)
-        sql = "SELECT path, collection, fingerprint FROM files WHERE path = ? OR (path > ? AND path < ?)"
+        sql = "SELECT path, collection, fingerprint FROM files WHERE path = ?1 OR via = ?1 OR (path > ?2 AND path < ?3)"
         return {row[0]: row[1:] for row in self.rows(sql, path, folder + os.sep, folder + chr(ord(os.sep) + 1))}
+
+    def file(self, path: str) -> tuple[str, str] | None:
+        return next(iter(self.rows("SELECT collection, fingerprint FROM files WHERE path = ?", path)), None)
 
     def copies_of(self, paths: list[str]) -> list[str]:
         """The other files with the same content as any of these."""
@@ -178,25 +169,38 @@ class Catalogue:
     def put(self, path: str, collection: str, fingerprint: str, vectors: bool, documents: Iterable[Document]) -> None:
         """Replace a file, wholly or not at all."""
         with self.transaction():
-            self.rows("DELETE FROM files WHERE path = ?", path)
-            file = self._insert("files", None, path, collection, fingerprint, vectors)
+            via = self.rows("DELETE FROM files WHERE path = ? RETURNING via", path)
+            file = self._insert("files", None, path, collection, fingerprint, vectors, via[0][0] if via else None)
             for document in documents:
                 details = (document.title, document.url, document.credit, document.question, json.dumps(document.tags))
-                number = self._insert("documents", None, file, document.record_id, *details)
+                standing = (document.member, document.votes, document.accepted)
+                number = self._insert("documents", None, file, document.record_id, *details, *standing)
+                for seconds, data in document.originals.items():
+                    self._insert("originals", number, seconds, data)
                 repeats: Counter[str] = Counter()
                 for passage in document.passages:
                     repeats[passage.text] += 1
-                    key = _digest(path, document.record_id, passage.text, repeats[passage.text]).hex()
+                    key = _digest(
+                        path, document.record_id or document.member, passage.text, repeats[passage.text]
+                    ).hex()
                     self._put_passage(passage, key, number, collection, document.title)
 
     def _put_passage(self, passage: Passage, key: str, document: int, collection: str, title: str) -> None:
         digest = _digest(embedded_text(title, passage.heading, passage.text))
-        place = (collection, passage.kind, passage.heading, passage.line)
-        number = self._insert("passages", None, key, document, *place, digest, False, passage.text)
+        place = (collection, passage.kind, passage.heading, passage.line or 0)
+        more = (passage.number, passage.page, passage.seconds, passage.origin, passage.continues, passage.url)
+        number = self._insert("passages", None, key, document, *place, digest, False, passage.text, *more)
         for latex, count in Counter(span.source for span in delimited(passage.text)).items():
             known = self._db.execute("SELECT id FROM formulas WHERE collection = ? AND latex = ?", (collection, latex))
-            formula = (known.fetchone() or [self._insert("formulas", None, collection, latex, False)])[0]
+            formula = (known.fetchone() or [self._insert("formulas", None, collection, latex, False, None)])[0]
             self._insert("occurrences", formula, number, count)
+        names = {(number, role, name_key(name)) for role, name in passage.names if role != Role.SECTION}
+        self._db.executemany("INSERT INTO names VALUES (?, ?, ?)", names)
+        self._put_meanings(number, passage.text)
+
+    def _put_meanings(self, passage: int, text: str) -> None:
+        rows = ((passage, each.start, each.symbol, each.latex, each.phrase, each.is_stated) for each in meanings(text))
+        self._db.executemany("INSERT INTO meanings VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def _insert(self, table: str, *values: object) -> int:
         return self._db.execute(f"INSERT INTO {table} VALUES ({','.join('?' * len(values))})", values).lastrowid or 0
@@ -229,3 +233,23 @@ class Catalogue:
             )
         )
         return documents, count, int(formulas), int(unread)
+
+    def not_understood(self, paths: Sequence[str]) -> list[Note]:
+        """The formulas of these files that got no tree, and the first use in each of a command with no definition."""
+        sql = f"""SELECT f.path || coalesce('/' || d.member, ''), p.line, p.page, m.latex, m.unknown_command, min(p.id)
+            FROM files f JOIN documents d ON d.file = f.id JOIN passages p ON p.document = d.id
+            JOIN occurrences o ON o.passage = p.id JOIN formulas m ON m.id = o.formula
+            WHERE f.path {AMONG} AND (m.unread OR m.unknown_command IS NOT NULL)
+            GROUP BY f.id, coalesce(m.unknown_command, p.id || ' ' || m.id) ORDER BY m.unread DESC, 6 LIMIT
+            {_MOST_NOTES}"""
+        return [
+            Note(
+                path,
+                f"the command {command} is not understood"
+                if command
+                else f"this can't be parsed: {' '.join(latex.split())[:80]}",
+                line or None,
+                page,
+            )
+            for path, line, page, latex, command, _ in self.rows(sql, list(paths))
+        ]

@@ -149,7 +149,7 @@ class Indexes:
                 index.clear()
         catalogue.drop_unused()
         passages_done, formulas_done = (int(catalogue.get(f"{name} indexed")) for name in ("passages", "formulas"))
-        unread: list[int] = []
+        faults: list[tuple[bool, str | None, int]] = []
 
         def new_passages() -> Iterator[list[Stored]]:
             with progress_bar(progress, "Indexing", catalogue.count("p.id > ?", passages_done), "passages") as bar:
@@ -176,10 +176,12 @@ class Indexes:
                     found = tuples.document_tuples(latex)
                     fields = {name: getattr(found, name) for name in _IN_FORMULAS}
                     add_formula(formulas_done, {"collections": [collection], **fields})
-                    unread += [] if found.readable else [formulas_done]
+                    if found.unknown_command or not found.readable:
+                        faults.append((not found.readable, found.unknown_command, formulas_done))
                 passages_done = page[-1].id
         with catalogue.transaction():
-            catalogue.rows(f"UPDATE formulas SET unread = 1 WHERE id {AMONG}", unread)
+            for fault in faults:
+                catalogue.rows("UPDATE formulas SET unread = ?, unknown_command = ? WHERE id = ?", *fault)
             catalogue.rows("DELETE FROM removed WHERE place != 'vectors'")
             catalogue.set("passages indexed", passages_done)
             catalogue.set("formulas indexed", formulas_done)

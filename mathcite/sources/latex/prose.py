@@ -5,7 +5,7 @@ import unicodedata
 
 from mathcite.formulas.reading.macros import SOFT_BREAK
 from mathcite.formulas.reading.tokens import Stream
-from mathcite.sources.documents import count_lines
+from mathcite.sources.documents import UNKNOWN_REFERENCE, count_lines
 
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|\s+|``|''|---?|[^\\{}\[\]\s~`'$&*-]+|.", re.DOTALL)
 _ACCENTS = dict(
@@ -16,9 +16,9 @@ _SYMBOLS = {
     r"\&": "&", r"\#": "#", r"\_": "_", r"\{": "{", r"\}": "}", r"\ldots": "…", r"\dots": "…", r"\ss": "ß", r"\o": "ø",
     r"\O": "Ø", r"\l": "ł", r"\L": "Ł", r"\aa": "å", r"\AA": "Å", r"\ae": "æ", r"\oe": "œ", r"\i": "i", r"\S": "§",
     r"\LaTeX": "LaTeX", r"\TeX": "TeX", r"\,": " ", r"\;": " ", "\\ ": " ", "\\\n": "\n", r"\quad": " ", r"\qquad": " ",
-    r"\newline": " ", r"\par": " ",
+    r"\and": ", ", r"\newline": " ", r"\par": " ",
 }  # fmt: skip
-_EMPHASIS = {r"\emph": "*", r"\textit": "*", r"\textsl": "*", r"\textbf": "**", r"\paragraph": "**"}
+_EMPHASIS = {r"\emph": "*", r"\textit": "*", r"\textsl": "*", r"\alert": "*", r"\textbf": "**", r"\paragraph": "**"}
 _SWITCHES = {r"\em": "*", r"\it": "*", r"\itshape": "*", r"\bf": "**", r"\bfseries": "**"}
 # For each argument of these commands, whether it is printed.
 _ARGUMENTS = {
@@ -26,19 +26,19 @@ _ARGUMENTS = {
     for names, printed in {
         "label index glsadd vspace hspace includegraphics input include usepackage documentclass pagestyle color "
         "thispagestyle bibliography bibliographystyle theoremstyle PMlinkescapeword PMlinkescapephrase title author "
-        "date epsfig psfig xymatrix enlargethispage nocite cline": "-",
-        "setlength addtolength setcounter addtocounter newtheorem subimport import rule markboth": "--",
+        "date thanks institute subtitle keywords externaldocument stepcounter refstepcounter usetheme graphicspath "
+        "pagenumbering epsfig psfig xymatrix enlargethispage nocite cline": "-",
+        "setlength addtolength setcounter addtocounter numberwithin newtheorem subimport import rule markboth": "--",
         "addcontentsline definecolor": "---",
-        "PMlinkname PMlinkid PMlinkexternal PMlinktofile texorpdfstring": "+-",
+        "alt PMlinkname PMlinkid PMlinkexternal PMlinktofile texorpdfstring": "+-",
         "href textcolor scalebox parbox raisebox": "-+",
         "multicolumn resizebox": "--+",
         "hyperref": "+",
     }.items()
     for name in names.split()
 }
-_REFERENCES = {r"\ref": "[ref]", r"\eqref": "[ref]", r"\cref": "[ref]", r"\Cref": "[ref]", r"\autoref": "[ref]",
-               r"\pageref": "[ref]", r"\cite": "[ref]", r"\citep": "[ref]", r"\citet": "[ref]"}  # fmt: skip
-_SIZED_ENVIRONMENTS = frozenset({"tabular", "minipage", "multicols", "longtable"})
+_CITATIONS = frozenset(rf"\{name}" for name in "cite citep citet citealp parencite textcite autocite".split())
+_SIZED_ENVIRONMENTS = frozenset("tabular minipage multicols longtable column".split())
 
 
 def to_markdown(latex: str) -> str:
@@ -76,17 +76,22 @@ def to_markdown(latex: str) -> str:
                 groups.append((len(output), _EMPHASIS.get(token, ""), after))
         elif token == r"\footnote" and stream.peek() == "{":
             stream.push([" (footnote: ", *stream.argument(), ")"])
-        elif token in _REFERENCES:
-            output.append(_REFERENCES[token])
-            drop("*[-")
+        elif token in _CITATIONS:
+            drop("*")
+            notes = [note for _ in "12" if (note := stream.optional())]
+            stream.push(["[", *stream.argument(), *([", ", *notes[-1]] if notes else []), "]"])
+        elif token == r"\pageref":
+            output.append(UNKNOWN_REFERENCE)
+            drop("*-")
         elif token in (r"\begin", r"\end"):
             name = stream.peek(1)
             drop("-" if token == r"\end" else "-[-" if name in _SIZED_ENVIRONMENTS else "-[")
         elif token == r"\item":
-            output.append("- ")
             drop(" ")
-            if stream.peek() == "[":
-                stream.push([*(stream.optional() or []), " "])
+            label = stream.optional() or []
+            output.append("" if re.fullmatch(r"\d+[.)]", "".join(label)) else "- ")
+            drop(" ")
+            stream.push([*label, " "] if label else [])
         elif token == r"\\":
             output.append(" ")
             drop("*[" if stream.rest[-1:] == ["["] else "")

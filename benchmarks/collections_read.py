@@ -1,0 +1,88 @@
+"""Every collection and sample: the share of its stored formulas that get a layout tree, and that KaTeX renders."""
+
+import json
+import subprocess
+import time
+from collections import Counter
+from pathlib import Path
+
+from common import DATA, arguments, documents_at, unpacked
+
+from mathcite import FormulaError, parse
+from mathcite.formulas.finding.delimited import delimited
+from mathcite.sources.documents import Note
+
+
+def katex_complaints(formulas, work):
+    if not (work / "node_modules" / "katex").is_dir():
+        subprocess.run(["npm", "install", "--silent", "--prefix", work, "katex"], check=True)
+    command = ["node", Path(__file__).with_name("katex.js"), work.resolve() / "node_modules" / "katex"]
+    return json.loads(
+        subprocess.run(command, input=json.dumps(formulas), text=True, capture_output=True, check=True).stdout
+    )
+
+
+def parse_complaint(latex):
+    try:
+        parse(latex, tex=True)
+    except FormulaError as error:
+        return error.problem
+    return ""
+
+
+def main():
+    options = arguments(__doc__)
+    names = sorted(path.name.removesuffix(".tar.xz") for path in (DATA / "library").glob("*.tar.xz"))
+    paths = [
+        *(unpacked(name, options.work) for name in names),
+        DATA / "library" / "mse-threads.jsonl.gz",
+        DATA / "formats",
+    ]
+    print("| Collection | Documents | Formulas | Tree | KaTeX | KaTeX, diagrams aside | Failures | Read in |")
+    for path in paths:
+        problems, started = [], time.perf_counter()
+        documents = list(documents_at(path, problems.append))
+        seconds = time.perf_counter() - started
+        spans = (span for document in documents for passage in document.passages for span in delimited(passage.text))
+        counts = Counter((span.source, span.display) for span in spans)
+        unparsed = {formula: complaint for formula in counts if (complaint := parse_complaint(formula[0]))}
+        refused = {
+            formula: why
+            for formula, why in zip(counts, katex_complaints(list(counts), options.work), strict=True)
+            if why
+        }
+        diagrams = {formula for formula in counts if r"\xy" in formula[0]}
+        total, drawn = counts.total(), sum(map(counts.get, diagrams))
+        failures = [problem for problem in problems if not isinstance(problem, Note)]
+        shares = [
+            1 - sum(map(counts.get, unparsed)) / total,
+            1 - sum(map(counts.get, refused)) / total,
+            1 - sum(map(counts.get, refused.keys() - diagrams)) / (total - drawn),
+        ]
+        cells = [
+            path.name,
+            f"{len(documents):,}",
+            f"{total:,}",
+            *(f"{share:.2%}" for share in shares),
+            len(failures),
+            f"{seconds:.1f} s",
+        ]
+        print(f"| {' | '.join(map(str, cells))} |", flush=True)
+        for label, complaints in (("tree", unparsed), ("KaTeX", refused)) if options.show else ():
+            kinds, examples = Counter(), {}
+            for formula, why in complaints.items():
+                kinds[why] += counts[formula] * (formula not in diagrams)
+                examples[why] = min(examples.get(why, formula[0]), formula[0], key=len)
+            print(
+                "".join(
+                    f"  {label} {n} {why[:60]}: {' '.join(examples[why].split())[:90]}\n"
+                    for why, n in kinds.most_common(14)
+                    if n
+                ),
+                end="",
+            )
+        print("".join(f"  {failure}\n" for failure in failures[:5] if options.show), end="")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,161 @@
+"""What running text says that its symbols stand for: "where λ is the wavelength", "let G be a group"."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mathcite.formulas.finding.delimited import delimited
+from mathcite.formulas.symbols import GREEK
+
+_NAMES = GREEK | {"vartheta": "θ", "varrho": "ρ", "ell": "ℓ", "hbar": "ℏ"}
+_ALIKE = str.maketrans("ϵϕϑϱµ", "εφθρμ")
+_LETTER = rf"\\(?:{'|'.join(_NAMES)})(?![a-zA-Z])|[a-zA-Zα-ωΑ-Ωϵϕϑϱµℓℏ]"
+_DRESS = r"\\(?:math(?:cal|bf|bb|frak|scr|sf|it)|boldsymbol|bar|overline|(?:wide)?(?:hat|tilde)|vec|dot)(?![a-zA-Z])"
+_SUBSCRIPT = r"_\s*(?:\{(?:[^{}]|\{[^{}]*\}){1,30}\}|\\[a-zA-Z]+(?:\{[^{}]*\})?|\w)"
+_SYMBOL = (
+    rf"\{{?(?:{_DRESS}\s*\{{?\s*(?:{_LETTER})\s*\}}?|{_LETTER})\}}?(?:{_SUBSCRIPT})?(?:'"
+    rf"|\^\{{?(?:\*|\\ast|\\prime)\}}?)?"
+)
+_IN_FORMULA = re.compile(
+    rf"\\(?:text\w*|operatorname|mathrm|begin|end)\s*\{{[^{{}}]*\}}|(?P<symbol>{_SYMBOL})|\\[a-zA-Z]+|\\."
+)
+# A symbol may be introduced with its type, its arguments or its value: `f : X \to Y`, `x \in A`, `p(x)`, `n \ge 1`.
+_AFTER = (
+    r"\s*(?:\([^()]{1,20}\)|\^\{?2\}?)?\s*(?:(?:[:=>∈⊂⊆≥]|\\(?:colon|coloneqq|in"
+    r"|subset|subseteq|geq?|neq?|gt|sim)(?![a-zA-Z])).*)?"
+)
+_INTRODUCED = re.compile(rf"\s*(?P<symbols>{_SYMBOL}(?:\s*,\s*{_SYMBOL})*){_AFTER}[\s.,]*", re.DOTALL)
+
+_HELD = "\ue000+"
+_ONE = rf"(?:{_HELD}|(?<![\w'’.-])(?:[b-zB-HJ-Zα-ωΑ-Ωϵϕ]|(?<=et )[aAI]|(?<=ere )[aAI])(?![\w'’.-]))"
+_LIST = rf"(?P<symbols>{_ONE}(?:(?:,|,? and) {_ONE}){{0,5}})"
+_ARTICLE = r"(?:the|an?|some|any|its|their|our|two|three)"
+_PHRASE = r"(?P<phrase>[^.,;:()?!\n]{2,160})"
+_LEADS = (
+    r"(?:\b(?:[Ww]here|[Hh]ere,?|[Ww]ith|which|[Ss]uppose(?: that)?|[Aa]ssume(?: "
+    r"that)?|[Ii]f|[Rr]ecall that|and)|[,;:]|^-|\n-)"
+)
+_NAMING = r"(?:denotes?|represents?|stands? for|designates?|signif(?:y|ies)|measures|refers to)"
+_PATTERNS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"\b[Ll]et {_LIST} (?:be|denote|represent|stand for) {_PHRASE}",
+        rf"{_LIST} {_NAMING} (?=the |an? ){_PHRASE}",
+        rf"{_LEADS} {_LIST} (?:is|are|be|being) (?:called |known as "
+        rf")?(?={_ARTICLE} |(?<=are )[a-z]+[^su]s\b|[A-Z][a-z]+['’]s ){_PHRASE}",
+        rf"(?:\b[Ww]here|\b[Hh]ere,?) {_LIST} (?:is|are) (?=[a-z]{{4,}}(?:[.,;]| and| in )){_PHRASE}",
+        rf"(?:,| and) {_LIST} (?=(?:the|an?) ){_PHRASE}",
+        rf"\b(?:[Dd]enote by|[Ww]rite|[Ww]riting) {_LIST} (?:for )?(?={_ARTICLE} ){_PHRASE}",
+        rf"\b(?P<phrase>(?:[Tt]he|[Aa]n?) [^.,;:()?!]{{2,70}}?),? (?:is |are |will be "
+        rf")?(?:usually |often )?denoted (?:by |as )?{_LIST}",
+    )
+]
+_APPOSITION = re.compile(
+    rf"\b(?:[Tt]he|[Aa]n?|[Aa]ny|[Ee]very|[Ee]ach|some) (?P<phrase>(?:[a-zA-Z][a-z-]+ "
+    rf"){{1,3}})(?P<symbols>{_HELD})(?![\w-])"
+)
+_ENDS = re.compile(
+    rf" (?:such|so|that|which|whose|where|when|whenever|if|iff|then|with|having"
+    rf"|satisfying|given|defined|as|but|while|we|is|are|"
+    rf"(?:and|or)(?= (?:{_HELD}|let|suppose|assume|consider|the|an?|that|so|thus|hence|\w is|\w be)(?!\w)))(?!\w)|$"
+)
+_NOT_NOUNS = frozenset(
+    "of in on at to by for from with as is are be and or that than then if so not into onto over under between about "
+    "following same above below given other only case form fact way sense where when which let has have gives implies "
+    "shows means because since equals yields satisfies get find this thus hence always unless was plus minus times "
+    "equation inequality identity relation formula condition expression statement property assumption".split()
+)
+_DANGLING = re.compile(r"(?: (?:of|in|on|at|to|by|for|from|and|or|the|an?|over|between))+$")
+_MOST_WORDS = 12
+
+
+class Meaning(NamedTuple):
+    symbol: str  # its key, which is the same however it is written
+    latex: str
+    phrase: str  # Markdown
+    start: int  # of the symbol, in the text
+    is_stated: bool  # and not merely put beside a noun, as in "the group G"
+
+
+def key_of(latex: str) -> str:
+    spelled = re.sub(
+        r"\\([a-zA-Z]+)", lambda name: _NAMES.get(name[1], "" if name[1] in ("text", "mathrm") else name[0]), latex
+    )
+    return re.sub(r"[{}\s]", "", spelled).translate(_ALIKE).replace(r"^\prime", "'").replace(r"\ast", "*")
+
+
+def is_symbol(latex: str) -> bool:
+    return re.fullmatch(_SYMBOL, latex.strip()) is not None
+
+
+def symbols_in(latex: str) -> list[str]:
+    """The keys of a formula's symbols, in order."""
+    return list(dict.fromkeys(key_of(found["symbol"]) for found in _IN_FORMULA.finditer(latex) if found["symbol"]))
+
+
+def meanings(text: str) -> list[Meaning]:
+    spans = {span.outer_start: span for span in delimited(text)}
+    # The offsets stay those of the text: formulas are overwritten, and stars and line breaks become spaces.
+    parts, at = [], 0
+    for span in spans.values():
+        parts += [
+            text[at : span.outer_start],
+            ("\ue001" if span.display else "\ue000") * (span.outer_end - span.outer_start),
+        ]
+        at = span.outer_end
+    masked = re.sub(r"\n\n", ";\n", "".join(parts) + text[at:])
+    masked = re.sub(r"\n(?!- )|\*", " ", masked).replace("\ue001", ";")
+    places = [found.start() for found in re.finditer(r"\S| (?<!  )", masked)] if "  " in masked else None
+    masked = re.sub("  +", " ", masked)
+
+    def place(offset: int) -> int:
+        return offset if places is None else places[offset] if offset < len(places) else len(text)
+
+    found: dict[tuple[str, int], Meaning] = {}
+    for pattern in (*_PATTERNS, _APPOSITION):
+        for match in _overlapping(pattern, masked):
+            end = _phrase_end(match, is_apposition=pattern is _APPOSITION)
+            phrase = (
+                " ".join(text[place(match.start("phrase")) : place(end - 1) + 1].replace("**", "").split())
+                if end
+                else ""
+            )
+            phrase = re.sub(r"(\$[^$]*\$)|\*", lambda part: part[1] or "", phrase)
+            for each in re.finditer(_ONE, match["symbols"]) if phrase else ():
+                start = place(match.start("symbols") + each.start())
+                own = _INTRODUCED.fullmatch(spans[start].source if start in spans else each[0])
+                for symbol in re.finditer(_SYMBOL, own["symbols"]) if own else ():
+                    latex = symbol[0].strip("{}") if symbol[0].count("{") != symbol[0].count("}") else symbol[0]
+                    found.setdefault(
+                        (key_of(latex), start), Meaning(key_of(latex), latex, phrase, start, pattern is not _APPOSITION)
+                    )
+    return sorted(found.values(), key=lambda meaning: meaning.start)
+
+
+def _overlapping(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """One phrase runs on into the next introduction: "where m is the mass and c is the speed"."""
+    at = 0
+    while match := pattern.search(text, at):
+        yield match
+        at = match.end("symbols")
+
+
+def _phrase_end(match: re.Match[str], is_apposition: bool) -> int:
+    """Where the noun phrase ends, or 0 if there is none."""
+    phrase = match["phrase"]
+    if is_apposition:
+        words = phrase.split()
+        is_noun = not _NOT_NOUNS.intersection(words) and not re.search(r"(?:ed|ly|[^sua]s|(?<!r)ing)$", words[-1])
+        return match.end("phrase") - 1 if is_noun else 0
+    stop = _ENDS.search(" " + phrase)
+    assert stop
+    kept = _DANGLING.sub("", " ".join(phrase[: max(0, stop.start() - 1)].rstrip().split(" ")[:_MOST_WORDS]))
+    words = [word for word in re.findall(r"[^\W\d]{3,}", kept) if not re.fullmatch(_ARTICLE, word.lower())]
+    is_cut_formula = kept.endswith("\ue000") and match.string[match.start("phrase") + len(kept) :][:1] == "\ue000"
+    if is_cut_formula:
+        kept = _DANGLING.sub("", kept.rstrip("\ue000").rstrip())
+    return (
+        match.start("phrase") + len(kept)
+        if words and words[0] not in ("same", "following", "above", "only", "always", "less")
+        else 0
+    )

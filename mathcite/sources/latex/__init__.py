@@ -1,0 +1,1 @@
+"""LaTeX: projects, their numbering, their structure and their prose."""

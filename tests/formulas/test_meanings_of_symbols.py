@@ -1,0 +1,33 @@
+import pytest
+
+from mathcite.formulas.finding.meanings import key_of, meanings, symbols_in
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("where λ is the wavelength", {"λ": "the wavelength"}),
+        ("Let G be a group.", {"G": "a group"}),
+        ("Let $f \\colon X \\to Y$ be a *continuous map* such that $f(0)=0$.", {"f": "a continuous map"}),
+        ("Let $a, b$ and $c_1$ be integers with $a<b$.", dict.fromkeys(["a", "b", "c_1"], "integers")),
+        (
+            "$$E=mc^2$$\n\nwhere $m$ is the mass and $c$ is the speed\nof light, and $E$ the energy.",
+            {"m": "the mass", "c": "the speed of light", "E": "the energy"},
+        ),
+        ("Here $\\bar{x}$ denotes the mean of $X$.", {"\\barx": "the mean of $X$"}),
+        ("The set of all primes is denoted by $\\mathbb{P}$.", {"\\mathbbP": "The set of all primes"}),
+        ("We write $\\sigma_X$ for the standard deviation.", {"σ_X": "the standard deviation"}),
+        ("For every prime ideal $P$ we have it.", {"P": "prime ideal"}),
+        ("where\n- $n$ is the sample size\n- $p$ is the chance", {"n": "the sample size", "p": "the chance"}),
+        ("It follows that $x$ is the same as $y$, and the proof shows $z$.", {}),
+        ("Let $x + y$ be the sum. If $f$ is continuous, it is a good idea.", {}),
+        ("The determinant of $A$ is the product.", {}),
+    ],
+)
+def test_what_a_text_says_its_symbols_are(text, expected):
+    assert {each.symbol: each.phrase for each in meanings(text)} == expected
+
+
+def test_a_symbol_is_one_however_it_is_written():
+    assert key_of(r"\varepsilon_{0}") == key_of("ε_0") == key_of(r"\epsilon_0")
+    assert symbols_in(r"\frac{\lambda_i}{\sin x} + \text{if} \mathbf{v}'") == ["λ_i", "x", r"\mathbfv'"]

@@ -1,0 +1,92 @@
+import json
+
+import pytest
+from reading import formulas, passages, read, texts, trees, written
+
+from mathcite.sources.documents import Role, Unreadable
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        "::: {#thm-rolle}\n## Rolle\nSo $f'(c)=0$.\n:::",
+        '::: {.theorem name="Rolle"}\n\nSo $f\'(c)=0$.\n:::',
+        '!!! theorem "Rolle"\n\n    So $f\'(c)=0$.',
+        '??? note "Theorem (Rolle)"\n\n    So \\(f\'(c)=0\\).',
+        "/// theorem | Rolle\n\nSo $f'(c)=0$.\n///",
+        "```{prf:theorem} Rolle\n:label: rolle\nSo {math}`f'(c)=0`.\n```",
+        "> [!theorem]+ Rolle\n>\n> So $`f'(c)=0`$.",
+        "```ad-theorem\ntitle: Theorem 2 (Rolle).\nSo $f'(c)=0$.\n```",
+    ],
+)
+def test_each_dialect_boxes_a_theorem(tmp_path, box):
+    found = passages(read(written(tmp_path, "a.md", f"Before.\n\n{box}\nAfter.")))
+    assert [(p.line, p.kind, p.heading, p.text) for p in found[1:]] == [
+        (5, "theorem", "Rolle", "So $f'(c)=0$."),
+        (4 + box.count("\n"), "text", "", "After."),
+    ]
+
+
+def test_quartos_references(tmp_path):
+    text = "{{< include x >}}\n\n::: {#lem-a}\nSmall.\n:::\n\n$$a=b$$ {#eq-one}\n\nBy @lem-a and @eq-one, a@thm-b."
+    found = passages(read(written(tmp_path, "a.qmd", text)))
+    assert (found[0].number, found[1].text) == ("Lemma 1", "$$a=b$$\n\nBy Lemma 1 and (1), a@thm-b.")
+    assert (Role.LINK, "@lem-a") in found[1].names
+
+
+def test_jekyll(tmp_path):
+    text = "{% raw %}\n$$ \\label{e} a=b $$\n{% endraw %}\n{: .wide}\n"
+    text += "By \\eqref{e}, $\\eqref{e}$ and [this](/P/x), \\\\(c\\\\)."
+    (passage,) = passages(read(written(tmp_path, "a.md", text)))
+    assert passage.text == "$$a=b$$\n\nBy (1), (1) and this, $c$."
+    assert (Role.LINK, "P/x") in passage.names
+
+
+def test_a_listing_that_is_cut_hides_no_formula(tmp_path):
+    code = "\n\n".join(f"price_{n} = '$' + str({n}) * 10" for n in range(100))
+    documents = read(written(tmp_path, "a.md", f"```python\n{code}\n```\n\nSo $a=b$.\n\n```\nend\n```"))
+    assert len(texts(documents)) > 1
+    assert formulas(documents) == trees("a=b")
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_notebook_is_cited_by_the_lines_of_its_file(tmp_path, indent):
+    output = {"output_type": "execute_result", "data": {"text/latex": ["$\\displaystyle x^{2}$"], "image/png": "AAAA"}}
+    cells = [
+        {"cell_type": "markdown", "metadata": {"source": "x"}, "source": ["# Squares\n", "\n", "Größe $a$."]},
+        {"cell_type": "code", "source": "cost = '$'\nx**2", "outputs": [output]},
+        {"cell_type": "markdown", "source": ["## More\n", "Then $b$."]},
+    ]
+    path = written(tmp_path, "a.ipynb", json.dumps({"cells": cells}, indent=indent))
+    (document,) = read(path)
+    assert (document.title, formulas([document])) == ("Squares", trees("a", "x^2", "b"))
+    lines = path.read_text().split("\n")
+    assert ["$a$" in lines[p.line - 1] for p in document.passages] == [True, indent is None]
+    assert "Then" in lines[document.passages[1].line - 1]
+
+
+@pytest.mark.parametrize("text", ["{", "[]", '{"cells": [1]}'])
+def test_what_is_not_a_notebook(tmp_path, text):
+    with pytest.raises(Unreadable, match=r"not JSON|not a Jupyter"):
+        read(written(tmp_path, "a.ipynb", text))
+
+
+def test_subtitles_are_cited_by_the_second(tmp_path):
+    cues = [
+        f"{n + 1}\n01:{n:02}:00,500 --> 01:{n:02}:05,000\n<i>Minute</i> {n} is about\n$x_{{{n}}}$ and more.\n"
+        for n in range(40)
+    ]
+    found = passages(read(written(tmp_path, "a.srt", "\n" + "\n".join(cues))))
+    assert len(found) > 2
+    assert all(p.text.startswith(f"Minute {int(p.seconds - 3600) // 60} is about $x_") for p in found)
+    assert found[0].seconds == 3600.5
+
+
+def test_rolling_captions_say_each_line_once_and_a_broken_cue_is_told(tmp_path):
+    text = (
+        "WEBVTT\n\n00:01.000 --> 00:02.000\n \nthe<00:00:01.500><c> limit</c>\n\n00:02.000 --> 00:03.000\nthe limit\n"
+        "is &lt; one\n\n00:0x --> 00:04.000\nlost"
+    )
+    problems = []
+    assert texts(read(written(tmp_path, "a.vtt", text), problems)) == ["the limit is < one"]
+    assert "1 of its cues" in problems[0].message
