@@ -163,7 +163,7 @@ def test_wikitext(tmp_path):
 
 
 def test_a_wiki_export(tmp_path):
-    pages = [("Light wave", 0, WIKI), ("Waves", 0, "#REDIRECT [[Light wave]]"), ("Talk:Waves", 1, "Hello.")]
+    pages = [("Light wave", 0, WIKI), ("Waves", 0, "#REDIRECT [[Light wave]]"), ("Template:Wave", 10, "Hello.")]
     text = (
         '<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.10/">\n<siteinfo><base>https://en.wikipedia.org/wiki/M'
         "</base></siteinfo>\n"

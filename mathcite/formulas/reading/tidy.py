@@ -190,7 +190,9 @@ def _text(stream: Stream, output: list[str]) -> None:
         else:
             inner.take()
             spacing = token.isspace() or token in ("~", "\\ ", r"\,", r"\;", r"\\")
-            words.append(" " if spacing else "\\" + token if token in "&%#_" else token.strip("^\\"))
+            words.append(
+                " " if spacing else "\\" + token if token in "&%#_" else token if token == r"\$" else token.strip("^\\")
+            )
     grouped = bool(inner) and output[-1:] in (["_"], ["^"])
     output += ["{"] * grouped + ([r"\text", "{", "".join(words), "}"] if words or not inner else [])
     if inner:

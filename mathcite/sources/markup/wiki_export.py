@@ -1,4 +1,4 @@
-"""MediaWiki's XML exports, streamed: the last revision of each article."""
+"""MediaWiki's XML exports, streamed: the last revision of each page."""
 
 from collections.abc import Iterator
 from urllib.parse import quote
@@ -8,6 +8,8 @@ from mathcite.sources.documents import Document
 from mathcite.sources.files.opening import stream_xml
 from mathcite.sources.files.tree import Job
 from mathcite.sources.markup import wiki
+
+_MACHINERY = ("6", "8", "10", "14", "828")  # the namespaces of files, messages, templates, categories and modules
 
 
 def read(job: Job) -> Iterator[Document]:
@@ -19,12 +21,10 @@ def read(job: Job) -> Iterator[Document]:
         title, texts = element.findtext("{*}title", ""), element.findall("{*}revision/{*}text")
         line = (texts[-1] if texts else element).sourceline + skipped_lines  # type: ignore[operator]
         text = (texts[-1].text if texts else "") or ""
-        space = element.findtext("{*}ns", "0")
         if element.find("{*}redirect") is not None or text[:9].upper() == "#REDIRECT":
             continue
-        # Even namespaces from 100 are a wiki's own content, such as definitions; 828 is Lua.
-        if space != "0" and not (space.isdecimal() and int(space) >= 100 and int(space) % 2 == 0 and space != "828"):
-            job.note(f"{title} is not an article, and was skipped", line)
+        if element.findtext("{*}ns") in _MACHINERY:
+            job.note("a page of the wiki's own machinery was skipped", line)
             continue
         try:
             passages = wiki.passages(text, line, job)

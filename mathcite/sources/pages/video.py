@@ -79,7 +79,11 @@ def distinct_frames(path: Path) -> Iterator[Frame]:
     for seconds, frame in _samples(path):
         strokes = _strokes(frame)
         before, last = last, (seconds, strokes)
-        if not before or np.sum(strokes) < _FEWEST or _gone(before[1], strokes) > _STILL:
+        if (
+            not before
+            or np.sum(strokes) < _FEWEST
+            or max(_gone(before[1], strokes), _gone(strokes, before[1])) > _STILL
+        ):
             continue
         if held and _gone(held[1], strokes) <= _GONE:
             held = held[0], strokes, frame
