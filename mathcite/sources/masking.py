@@ -25,9 +25,11 @@ class Masks:
         for span in delimited(text, tex=tex):
             outer = text[span.outer_start : span.outer_end]
             written, source = unmarked(outer), unmarked(span.source)
+            source = re.sub(r"^latex\s", "", source)  # as WordPress has it
+            source = r"\text{[ref]}" if re.fullmatch(r"\\(?:eq)?ref\{[^{}]*\}", source) and not tex else source
             is_lines = written.startswith(r"\begin") and span.start != span.outer_start
             latex = portable(self._expanded(source), always=is_lines)
-            is_as_written = latex == source and written[0] == "$" and latex[-1:] != "\\"
+            is_as_written = latex == unmarked(span.source) and written[0] == "$" and latex[-1:] != "\\"
             is_as_written = is_as_written and latex.strip() != "" and not re.search(r"\n\s*\n", written)
             stored = written if is_as_written else _between_dollars(latex, span.display)
             parts += [text[at : span.outer_start], marks_in(outer), self.hold(keep_lines(stored, written))]

@@ -127,7 +127,7 @@ def _pieces(text: str, masked: str, start: int, end: int, limit: int) -> Iterato
         return
     for begin, stop in sentences(text[start:end]):
         begin, stop = start + begin, start + stop
-        while len(masked[begin : begin + 3 * limit][: stop - begin].replace("$", "")) > 2 * limit:
+        while stop - begin > 6 * limit or len(masked[begin:stop].replace("$", "")) > 2 * limit:
             cut = masked.find(" ", begin + limit, stop)
             if cut < 0:
                 break

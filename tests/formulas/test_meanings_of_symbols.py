@@ -21,6 +21,8 @@ from mathcite.formulas.finding.meanings import key_of, meanings, symbols_in
         ("where\n- $n$ is the sample size\n- $p$ is the chance", {"n": "the sample size", "p": "the chance"}),
         ("It follows that $x$ is the same as $y$, and the proof shows $z$.", {}),
         ("Let $x + y$ be the sum. If $f$ is continuous, it is a good idea.", {}),
+        ("Here $n := [F:K]$ and $K$ denotes the prime field.", {"K": "the prime field"}),
+        ("Below the plane $z=1$, of course, $A$ is a set.", {}),
         ("The determinant of $A$ is the product.", {}),
     ],
 )

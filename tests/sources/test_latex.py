@@ -153,3 +153,44 @@ def test_no_input_leaves_the_folder(tmp_path, command):
         problems = []
         assert texts(read(path, problems)) == ["Public."]
         assert any("outside" in each.message and each.path == str(main) for each in problems)
+
+
+@pytest.mark.parametrize(
+    ("preamble", "body", "expected"),
+    [
+        (r"\DeclarePairedDelimiter{\ab}{|}{|}", r"$\ab*{x}+\ab[\big]{y}$", "$|x|+|y|$"),
+        (r"\newif\ifdraft", r"\ifdraft A\else B\fi\iffalse C\ifx D\fi E\fi. $a\iff b$", r"B. $a\iff b$"),
+        ("", "A.\n\\endinput\nB.", "A."),
+        ("", r"2\textsuperscript{10} at \SI{3}{\meter\per\second}\sout{ no}", "2^10 at 3 meter per second"),
+        ("", r"\begin{tabularx}{3cm}{lX}a&&1\end{tabularx}\vskip 2cm \url{a/~b--c}", "a |  | 1  a/~b--c"),
+        ("", r"\begin{align}a_{\substack{i\\j}}\label{a}\end{align}\section{B}\eqref{a}", "(1)"),
+        (
+            "",
+            r"\begin{align*}a\stepcounter{equation}\tag{\theequation}\label{a}\end{align*}\section{B}\eqref{a}",
+            "(1)",
+        ),
+        (
+            "",
+            r"\begin{equation}a\label{a}\end{equation}\renewcommand{\theequation}{A.\arabic{equation}}"
+            r"\begin{equation}b\label{b}\end{equation}\section{B}\crefrange{a}{b}",
+            "Equation (1) to Equation (A.2)",
+        ),
+    ],
+)
+def test_what_latex_would_print(tmp_path, preamble, body, expected):
+    assert texts(article(tmp_path, body, preamble))[-1] == expected
+
+
+def test_an_input_that_a_macro_makes(tmp_path):
+    for number in (1, 2):
+        written(tmp_path, f"ch/l{number}.tex", r"\begin{lemma}So.\end{lemma}")
+    preamble = r"\newtheorem{lemma}{Lemma}\newcommand{\lec}[1]{\input{ch/l#1}}\def\home{ch}"
+    assert [p.number for p in passages(article(tmp_path, r"\lec{1}\input{\home/l2}", preamble))] == [
+        "Lemma 1",
+        "Lemma 2",
+    ]
+
+
+def test_a_formula_that_changes_between_overlays_is_read_as_it_ends(tmp_path):
+    text = r"\documentclass{beamer}\begin{document}\begin{frame}$y=\only<1>{1}\only<2>{2}$\end{frame}"
+    assert formulas(read(written(tmp_path, "a.tex", text))) == trees("y=2")

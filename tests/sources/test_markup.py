@@ -158,8 +158,8 @@ def test_wikitext(tmp_path):
         "Light wave",
         [(3, "text", ""), (7, "text", "Energy"), (11, "text", "Mass")],
     )
-    assert formulas([document]) == trees(r"v=\lambda f_0", r"E=\frac h2=50\% c", "m", r"\frac12")
-    assert document.passages[0].text == "A **wave** has $v = λf_{0}$ in vacuum."
+    assert formulas([document]) == trees(r"v=\lambda f_0", "q", r"E=\frac h2=50\% c", "m", r"\frac12")
+    assert document.passages[0].text == "A **wave** has $v = λf_{0}$ (footnote: Cited $q$) in vacuum."
 
 
 def test_a_wiki_export(tmp_path):
@@ -276,3 +276,29 @@ def test_files_as_people_save_them(tmp_path, name, text):
     assert said(read(saved)) == clean
     saved.write_text("\n\n" + text, encoding="utf-8")
     assert said(read(saved)) == [(own, line and line + 2, *rest) for own, line, *rest in clean]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("a.html", '<div class="section" id="social-choice"><p>Arrow.</p></div>', "Arrow."),
+        ("a.html", '<div class="post tag-social">Post.</div><div class="share">Like</div>', "Post."),
+        ("a.html", '<div class="sidebar"><p>Note $x$.</p></div>', "Note $x$."),
+        ("a.html", '<div id="hint" style="display:none">Try.</div><div hidden>No.</div>', "Try."),
+        ("a.html", "<p>If \\(i<j\\) or $0<x<1$ then <b>so</b>.</p>", "If $i<j$ or $0<x<1$ then **so**."),
+        ("a.html", '<div class="math"><span class="eqno">(1)<a>¶</a></span>\\[a=b\\]</div>', "$$a=b$$"),
+        ("a.html", '<img src="1.png" alt="$a+b$"> <img src="2.png" alt="A graph of y = x">', "$a+b$"),
+        ("a.html", "<table><tr><td>a<td><td>1<tr><td>b<td>1<td></table>", "a | | 1\n\nb | 1"),
+        ("a.html", "It is <del>even</del> odd.", "It is odd."),
+        ("a.html", '<math><menclose notation="top"><mi>z</mi></menclose></math>', r"$\overline{z}$"),
+        (
+            "a.wiki",
+            "{{math|{{overline|z}} ∈ {{mathbb|R}}}}, {{radic|x|3}}",
+            r"$\overline{z} ∈ \mathbb{R}$, $\sqrt[3]{x}$",
+        ),
+        ("a.wiki", "{{math|{{odd|z}}}} is {{val|6.02|e=23}}", r"$\odd z$ is $6.02×10^{23}$"),
+        ("a.wiki", "{{Math theorem|Rolle|It is flat.}}", "It is flat."),
+    ],
+)
+def test_nothing_is_lost_to_the_markup(tmp_path, name, text, expected):
+    assert texts(read(written(tmp_path, name, text))) == [expected]

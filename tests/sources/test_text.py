@@ -90,3 +90,35 @@ def test_rolling_captions_say_each_line_once_and_a_broken_cue_is_told(tmp_path):
     problems = []
     assert texts(read(written(tmp_path, "a.vtt", text), problems)) == ["the limit is < one"]
     assert "1 of its cues" in problems[0].message
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("A <!-- old: $$ wrong -->\n\nB $y$.\n\n$$z$$", "A\n\nB $y$.\n\n$$z$$"),
+        ("In R a %% b is $w$, so 7 %% 2.", "In R a %% b is $w$, so 7 %% 2."),
+        ("See [[it]]. %% not $$ yet %%", "See it."),
+        (
+            "x<sup>2</sup> and 10<sub>i</sub>, the 2<sup>nd</sup> of [[1, 2]]",
+            "$x^{2}$ and $10_{i}$, the 2nd of [[1, 2]]",
+        ),
+        ("![](https://latex.codecogs.com/svg.latex?\\inline&space;x%5E2) ![A cat](https://a.b/c.png)", "$x^2$ A cat"),
+        ("{{< katex >}}a{{< /katex >}}, {% katex display %}b{% endkatex %}, $latex c$", "$a$, $$b$$, $c$"),
+        ("\\newcommand{\\E}{\\mathbb E}\n\n$\\E X$<style>p {}</style>", r"$\mathbb E X$"),
+        ("$m = `r mean(df$x)`$ and $s$", "$m = `r mean(df.x)`$ and $s$"),
+        ("$$a (\\#eq:a)$$ $$b$$ (two)\n\n\\@ref(eq:a), {eq}`two`", "$$a$$ $$b$$\n\n1, (2)"),
+        ("```{math}\n:label: e\nx\n```\nBy {eq}`e`.", "$$x$$\nBy (1)."),
+        (
+            r"\begin{align}a_{\substack{i\\j}}\\b\label{b}\end{align} $$c\label{c}$$ \eqref{b} \eqref{c}",
+            r"$$\begin{aligned}a_{{i,j}}\\b\end{aligned}$$ $$c$$ (2) (3)",
+        ),
+    ],
+)
+def test_nothing_is_lost_to_a_dialect(tmp_path, text, expected):
+    assert texts(read(written(tmp_path, "a.md", text))) == [expected]
+
+
+def test_a_notebooks_cells_are_apart(tmp_path):
+    cells = [("markdown", "Use %%time on $a$.\n```\nopen"), ("code", "%%time\n# no heading"), ("markdown", "So $b$.")]
+    text = json.dumps({"cells": [{"cell_type": kind, "source": source} for kind, source in cells]})
+    assert formulas(read(written(tmp_path, "a.ipynb", text))) == trees("a", "b")

@@ -26,37 +26,46 @@ _AFTER = (
 )
 _INTRODUCED = re.compile(rf"\s*(?P<symbols>{_SYMBOL}(?:\s*,\s*{_SYMBOL})*){_AFTER}[\s.,]*", re.DOTALL)
 
-_HELD = "\ue000+"
+_HELD = "(?<!\ue000)\ue000++"
 _ONE = rf"(?:{_HELD}|(?<![\w'’.-])(?:[b-zB-HJ-Zα-ωΑ-Ωϵϕ]|(?<=et )[aAI]|(?<=ere )[aAI])(?![\w'’.-]))"
 _LIST = rf"(?P<symbols>{_ONE}(?:(?:,|,? and) {_ONE}){{0,5}})"
 _ARTICLE = r"(?:the|an?|some|any|its|their|our|two|three)"
 _PHRASE = r"(?P<phrase>[^.,;:()?!\n]{2,160})"
-_LEADS = (
-    r"(?:\b(?:[Ww]here|[Hh]ere,?|[Ww]ith|which|[Ss]uppose(?: that)?|[Aa]ssume(?: "
-    r"that)?|[Ii]f|[Rr]ecall that|and)|[,;:]|^-|\n-)"
-)
+_OPENER = r"\b(?:[Ww]here|[Hh]ere|[Ll]et|which|[Ss]uppose|[Aa]ssume|[Ii]f|[Rr]ecall|denotes?)\b"
 _NAMING = r"(?:denotes?|represents?|stands? for|designates?|signif(?:y|ies)|measures|refers to)"
+_NOUN = rf"(?:called |known as )?(?={_ARTICLE} |(?<=are )[a-z]+[^su]s\b|[A-Z][a-z]+['’]s )"
+# Each with words that a text must have for it to be worth trying.
 _PATTERNS = [
-    re.compile(pattern)
-    for pattern in (
-        rf"\b[Ll]et {_LIST} (?:be|denote|represent|stand for) {_PHRASE}",
-        rf"{_LIST} {_NAMING} (?=the |an? ){_PHRASE}",
-        rf"{_LEADS} {_LIST} (?:is|are|be|being) (?:called |known as "
-        rf")?(?={_ARTICLE} |(?<=are )[a-z]+[^su]s\b|[A-Z][a-z]+['’]s ){_PHRASE}",
-        rf"(?:\b[Ww]here|\b[Hh]ere,?) {_LIST} (?:is|are) (?=[a-z]{{4,}}(?:[.,;]| and| in )){_PHRASE}",
-        rf"(?:,| and) {_LIST} (?=(?:the|an?) ){_PHRASE}",
-        rf"\b(?:[Dd]enote by|[Ww]rite|[Ww]riting) {_LIST} (?:for )?(?={_ARTICLE} ){_PHRASE}",
-        rf"\b(?P<phrase>(?:[Tt]he|[Aa]n?) [^.,;:()?!]{{2,70}}?),? (?:is |are |will be "
-        rf")?(?:usually |often )?denoted (?:by |as )?{_LIST}",
+    (re.compile(sign), re.compile(pattern))
+    for sign, pattern in (
+        ("et ", rf"\b[Ll]et {_LIST} (?:be|denote|represent|stand for) {_PHRASE}"),
+        (f" {_NAMING} ", rf"{_LIST} (?P<verb>{_NAMING}) (?=the |an? ){_PHRASE}"),
+        (
+            " (?:is|are|be) ",
+            rf"(?:{_OPENER}(?:,| that)?|(?P<further>[,;:]| and)|^-|\n-) {_LIST} (?P<verb>is|are|be) {_NOUN}{_PHRASE}",
+        ),
+        (" being ", rf"{_LIST} being {_NOUN}{_PHRASE}"),
+        ("ere,? ", rf"\b(?:[Ww]here|[Hh]ere,?) {_LIST} (?:is|are) (?=[a-z]{{4,}}(?:[.,;]| and| in )){_PHRASE}"),
+        ("\ue000 (?:the|an?) ", rf"(?P<further>,| and) {_LIST} (?=(?:the|an?) ){_PHRASE}"),
+        (
+            "enote by|rit(?:e|ing) ",
+            rf"\b(?:[Dd]enote by|[Ww]rite|[Ww]riting) {_LIST} (?:for )?(?={_ARTICLE} ){_PHRASE}",
+        ),
+        (
+            " denoted ",
+            r"\b(?P<phrase>(?:[Tt]he|[Aa]n?) [^.,;:()?!]{2,70}?),? (?:is |are |will be )?(?:usually |often )?"
+            rf"denoted (?:by |as )?{_LIST}",
+        ),
     )
 ]
 _APPOSITION = re.compile(
-    rf"\b(?:[Tt]he|[Aa]n?|[Aa]ny|[Ee]very|[Ee]ach|some) (?P<phrase>(?:[a-zA-Z][a-z-]+ "
-    rf"){{1,3}})(?P<symbols>{_HELD})(?![\w-])"
+    r"\b(?:[Tt]he|[Aa]n?|[Aa]ny|[Ee]very|[Ee]ach|some) "
+    rf"(?P<phrase>(?:[a-zA-Z][a-z-]+ ){{1,3}})(?P<symbols>{_HELD})(?![\w-])"
 )
+_OBJECT = re.compile(r"\b(?:of|in|on|to|by|for|from|with|over|between|than) $")
 _ENDS = re.compile(
     rf" (?:such|so|that|which|whose|where|when|whenever|if|iff|then|with|having"
-    rf"|satisfying|given|defined|as|but|while|we|is|are|"
+    rf"|satisfying|given by|defined|as|but|while|we|is|are|"
     rf"(?:and|or)(?= (?:{_HELD}|let|suppose|assume|consider|the|an?|that|so|thus|hence|\w is|\w be)(?!\w)))(?!\w)|$"
 )
 _NOT_NOUNS = frozenset(
@@ -112,24 +121,40 @@ def meanings(text: str) -> list[Meaning]:
         return offset if places is None else places[offset] if offset < len(places) else len(text)
 
     found: dict[tuple[str, int], Meaning] = {}
-    for pattern in (*_PATTERNS, _APPOSITION):
+    for pattern in (*(pattern for sign, pattern in _PATTERNS if sign.search(masked)), _APPOSITION):
+        is_stated = pattern is not _APPOSITION
         for match in _overlapping(pattern, masked):
-            end = _phrase_end(match, is_apposition=pattern is _APPOSITION)
-            phrase = (
-                " ".join(text[place(match.start("phrase")) : place(end - 1) + 1].replace("**", "").split())
-                if end
-                else ""
-            )
-            phrase = re.sub(r"(\$[^$]*\$)|\*", lambda part: part[1] or "", phrase)
-            for each in re.finditer(_ONE, match["symbols"]) if phrase else ():
-                start = place(match.start("symbols") + each.start())
-                own = _INTRODUCED.fullmatch(spans[start].source if start in spans else each[0])
-                for symbol in re.finditer(_SYMBOL, own["symbols"]) if own else ():
-                    latex = symbol[0].strip("{}") if symbol[0].count("{") != symbol[0].count("}") else symbol[0]
-                    found.setdefault(
-                        (key_of(latex), start), Meaning(key_of(latex), latex, phrase, start, pattern is not _APPOSITION)
-                    )
+            if not (end := _phrase_end(match, is_stated)):
+                continue
+            phrase = text[place(match.start("phrase")) : place(end - 1) + 1]
+            phrase = " ".join(re.sub(r"(\$[^$]*\$)|\*", lambda part: part[1] or "", phrase).split())
+            starts = [place(match.start("symbols") + each.start()) for each in re.finditer(_ONE, match["symbols"])]
+            written = {start: spans[start].source if start in spans else text[start] for start in starts}
+            for start, latex in _subjects(match, written):
+                # "The plane z = 1" doesn't say what z is.
+                own = _INTRODUCED.fullmatch(latex) if is_stated or "=" not in latex else None
+                for symbol in re.findall(_SYMBOL, own["symbols"]) if own else ():
+                    symbol = symbol.strip("{}") if symbol.count("{") != symbol.count("}") else symbol
+                    found.setdefault((key_of(symbol), start), Meaning(key_of(symbol), symbol, phrase, start, is_stated))
     return sorted(found.values(), key=lambda meaning: meaning.start)
+
+
+def _subjects(match: re.Match[str], written: dict[int, str]) -> list[tuple[int, str]]:
+    """Of the formulas in a row before the verb, those that it is about."""
+    before, parts, subjects = (
+        match.string[max(0, match.start("symbols") - 300) : match.start("symbols")],
+        match.groupdict(),
+        list(written.items()),
+    )
+    sentence = re.split(r"[.?!] ", before)[-1]
+    if parts.get("further") and not re.search(_OPENER, sentence):
+        return []
+    if _OBJECT.search(before) and not before.endswith("enote by ") and match.start("symbols") < match.start("phrase"):
+        subjects = subjects[1:] * ("," in match["symbols"])  # "a subgroup of G, H denotes"
+    if (parts.get("verb") or "").partition(" ")[0].endswith("s"):  # a singular verb
+        is_pair = re.search(rf"(?:between|quotient of|sum of|product of)[\w ]* {_HELD} and $", before)
+        return [] if is_pair else subjects[-1:]
+    return subjects
 
 
 def _overlapping(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
@@ -140,10 +165,10 @@ def _overlapping(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]
         at = match.end("symbols")
 
 
-def _phrase_end(match: re.Match[str], is_apposition: bool) -> int:
+def _phrase_end(match: re.Match[str], is_stated: bool) -> int:
     """Where the noun phrase ends, or 0 if there is none."""
     phrase = match["phrase"]
-    if is_apposition:
+    if not is_stated:
         words = phrase.split()
         is_noun = not _NOT_NOUNS.intersection(words) and not re.search(r"(?:ed|ly|[^sua]s|(?<!r)ing)$", words[-1])
         return match.end("phrase") - 1 if is_noun else 0

@@ -34,6 +34,7 @@ class Macro(NamedTuple):
     body: list[str]
     arity: int = 0
     default: list[str] | None = None  # of the first argument, which is then optional
+    is_sized: bool = False  # a star or a size in brackets may come first
 
 
 class Macros:
@@ -49,12 +50,13 @@ class Macros:
             if (token := stream.take()) in DEFINERS:
                 self._define(token, stream)
 
-    def expand(self, latex: str) -> str:
+    def expand(self, latex: str, learns: bool = True) -> str:
         """The text with its definitions learned and removed, and every known macro replaced.
 
         Lines keep their numbers.
         """
-        if not any(name in self.table or name in DEFINERS for name in _COMMAND.findall(latex)):
+        definers = DEFINERS if learns else frozenset()
+        if not any(name in self.table or name in definers for name in _COMMAND.findall(latex)):
             return latex
         tokens = tokenize(latex)
         stream, budget = Stream(tokens), _BUDGET + _BUDGET_A_TOKEN * len(tokens)
@@ -64,11 +66,11 @@ class Macros:
             token = stream.take()
             if token in (r"\begin", r"\end") and token in self.table:
                 token = self._environment(token, stream)
-            if (token not in self.table and token not in DEFINERS) or token in (r"\begin", r"\end"):
+            if (token not in self.table and token not in definers) or token in (r"\begin", r"\end"):
                 output.append(token)
                 unread = min(unread, len(stream.rest))
                 continue
-            if token in DEFINERS:
+            if token in definers:
                 self._define(token, stream)
                 body = []
             else:
@@ -95,6 +97,8 @@ class Macros:
     @staticmethod
     def _call(macro: Macro, stream: Stream, budget: int) -> list[str]:
         arguments = []
+        if macro.is_sized and not stream.accept("*"):
+            stream.optional()
         if macro.default is not None:
             given = stream.optional()
             arguments.append(macro.default if given is None else given)
@@ -125,7 +129,7 @@ class Macros:
         elif definer == r"\DeclareMathOperator":
             macro = Macro([r"\operatorname", "{", *stream.argument(), "}"])
         elif definer == r"\DeclarePairedDelimiter":
-            macro = Macro([*stream.argument(), "#", "1", *stream.argument()], 1)
+            macro = Macro([*stream.argument(), "#", "1", *stream.argument()], 1, is_sized=True)
         elif definer in _DOCUMENT_COMMANDS:
             kinds = re.fullmatch(r"(?:O\{([^{}]*)\})?(m*)", "".join(join(stream.argument()).split()))
             body = stream.argument()

@@ -40,7 +40,7 @@ _FONTS = {
     "script": "mathcal",
     "fraktur": "mathfrak",
 }
-_TRANSPARENT = frozenset("math mrow mstyle mpadded menclose mtd merror".split())
+_TRANSPARENT = frozenset("math mrow mstyle mpadded mtd merror".split())
 
 
 def is_mathml(text: str) -> bool:
@@ -92,7 +92,9 @@ def to_latex(element: Element, variant: str = "") -> str:
 
 
 def _row(parts: list[str]) -> str:
-    for place in range(len(parts) - 1):
+    if len(parts) == 1:
+        return parts[0]
+    for place in range(len(parts) - 1) if "{matrix}" in "".join(parts) else ():
         opening, table, closing = parts[place], parts[place + 1], "".join(parts[place + 2 : place + 3])
         if table.startswith(r"\begin{matrix}") and table.endswith(r"\end{matrix}") and table.count("{matrix}") == 2:
             if name := _FENCED_TABLES.get((opening, closing)):
@@ -109,6 +111,8 @@ def _row(parts: list[str]) -> str:
             part[0].isalpha() and _ENDS_IN_COMMAND.search(row[-20:])
         )
         row += " " * bool(is_apart) + part
+    if row.isascii():
+        return row.strip()
     # Said outright, a product must not be taken for a mixed number.
     return re.sub(r"(?<=\d)\u2062(?=\\frac|\d)", r"\\cdot ", row).replace("\u2062", " ").replace("\u2061", " ").strip()
 
@@ -165,10 +169,16 @@ def _over(element: Element, base: str, mark: str) -> str:
     return accented(base, "".join(element[-1].itertext()).strip()) or scripted(base, "", mark)
 
 
-def _under(element: Element, base: str, below: str) -> str:
-    mark = "".join(element[-1].itertext()).strip()
+def under(base: str, mark: str, below: str) -> str:
+    """`mark` is the text of what is below, which may be a line or a brace."""
     line = "underbrace" if mark in ("⏟", "︸") else "underline" if mark in ("_", "¯", "‾", "―", "\u0332") else ""
     return rf"\{line}{{{base}}}" if line else scripted(base, below)
+
+
+def _enclosed(element: Element, *parts: str) -> str:
+    commands = {"top": "overline", "bottom": "underline", "radical": "sqrt", "updiagonalstrike": "cancel"}
+    command = commands.get(element.get("notation", ""))
+    return rf"\{command}{{{_row(list(parts))}}}" if command else _row(list(parts))
 
 
 def _multiscripts(_: Element, base: str, *scripts: str) -> str:
@@ -202,7 +212,8 @@ _LEAVES: dict[str, Callable[[str, Element], str]] = {
 }
 _SHAPES: dict[str, Callable[..., str]] = {
     "msub": lambda _, base, below: scripted(base, below),
-    "munder": _under,
+    "munder": lambda element, base, below: under(base, "".join(element[-1].itertext()).strip(), below),
+    "menclose": _enclosed,
     **dict.fromkeys(("msubsup", "munderover"), lambda _, base, below, above: scripted(base, below, above)),
     "msup": lambda _, base, above: scripted(base, "", above),
     "mmultiscripts": _multiscripts,

@@ -7,9 +7,9 @@ from mathcite.formulas.reading.tidy import tidy
 _COMMANDS = """label ref eqref cref Cref mbox hbox nonumber notag mathbbm mathds nicefrac sfrac qedhere qed pushQED
 ensuremath sp sb protect postdisplaypenalty predisplaypenalty penalty linebreak nolinebreak displaybreak raise
 lower pause
-alert only uncover visible onslide hfil hfill par noindent smallskip medskip bigskip vspace xspace bbox require pmatrix
-matrix cases eqalign abs norm eps C Q num widebar mathsection ocircle trianglelefteqslant buildrel mathchoice hdots
-lefteqn index cline noalign boldmath unboldmath textsc textsl operatornamewithlimits""".split()
+alt alert only uncover visible onslide hfil hfill par noindent smallskip medskip bigskip vspace xspace bbox require
+pmatrix matrix cases eqalign abs norm eps C Q num widebar mathsection ocircle trianglelefteqslant buildrel mathchoice
+hdots lefteqn index cline noalign boldmath unboldmath textsc textsl operatornamewithlimits""".split()
 _REFUSED = re.compile(
     rf"(?<!\\)[$%#]|\\(?:{'|'.join(_COMMANDS)})(?![a-zA-Z])|(?<!\\)\\[*/-]|\\color\[|_\\limits"
     r"|\\begin\{(?:equation|align\*?\}|eqnarray|split|multline|gather\*?\}|tabular|array\}\s*(?:\[|\{[^}]*[*@p]))"

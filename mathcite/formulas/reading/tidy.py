@@ -20,7 +20,7 @@ _DROPPED = {
             "tiny small footnotesize scriptsize normalsize large Large LARGE huge Huge allowbreak nobreak relax hfill "
             "hline protect boldmath unboldmath strut mathstrut smash mathop mathrel mathbin mathord mathopen mathclose "
             "mathclap rlap llap boxed displaybreak noindent smallskip medskip "
-            "num pause alert only uncover visible onslide bigskip xspace lefteqn par hfil - / qed middle "
+            "num pause alert uncover visible onslide bigskip xspace lefteqn par hfil - / qed middle "
             "big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm"
         ),
         0,
@@ -55,7 +55,7 @@ _OLD_FONTS = {r"\cal": r"\mathcal", r"\sf": r"\mathsf", r"\tt": r"\mathtt"}
 _FENCES = {r"\abs": ("|", "|"), r"\norm": (r"\|", r"\|")}
 _STRUCTURE = frozenset([*"{}&%#$", *_commands("begin end left right substack qvar hspace bbox ref eqref \\")])
 _LAYOUT = frozenset(_commands("postdisplaypenalty predisplaypenalty penalty raise lower hskip linebreak nolinebreak"))
-_STRUCTURE |= _LAYOUT | {r"\buildrel", r"\mathchoice"}
+_STRUCTURE |= _LAYOUT | set(_commands("buildrel mathchoice only alt"))
 _SPECIAL = _STRUCTURE.union(TEXT_COMMANDS, _DROPPED, _RENAMED, _PLAIN_TEX_TABLES, _OLD_FONTS, _FENCES)
 _NO_OPERAND = frozenset(["", *"=+-<>,;:|/^_∪∩∈≤≥", *_commands("cup cap le leq ge geq neq ne cdot times in to | quad")])
 
@@ -122,7 +122,13 @@ def _rewrite(token: str, stream: Stream, output: list[str]) -> None:
             pass
     elif token == "#":
         output.append(r"\#")
+    elif token in (r"\only", r"\alt"):  # of what a slide shows in turn, the last
+        shown = stream.argument()
+        if token == r"\alt":
+            stream.argument()
+        stream.push(["{", *shown, "}"] * (token == r"\alt" or stream.peek() != token))
     elif token in _FENCES:
+        stream.accept("*")
         stream.push([r"\left", _FENCES[token][0], *stream.argument(), r"\right", _FENCES[token][1]])
     elif token == r"\qvar":
         stream.push([r"\text", "{", "?", *(part for part in stream.argument() if part != "_"), "}"])

@@ -46,6 +46,8 @@ class Tree:
 
     def find(self, folder: Path, name: str) -> Path | None:
         """The file of that name, in whatever case Windows or macOS would have found it."""
+        if "/" not in name and _folded(name) not in self.once(_listing, folder):
+            return None
         path = Path(os.path.normpath(folder / name))
         if not path.parent.is_relative_to(self.root):
             return None

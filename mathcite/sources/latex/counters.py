@@ -31,6 +31,7 @@ class Counters:
         # For each theorem-like environment: the word that it prints, and its counter if it has one.
         self.theorems: dict[str, tuple[str, str]] = {}
         self._macros = macros
+        self._forms = {name[4:]: join(macro.body) for name, macro in macros.table.items() if name.startswith(r"\the")}
         self._within = {"subsection": "section", "subsubsection": "subsection"}
         if self.has_chapters:
             self._within |= dict.fromkeys(("section", "equation", "figure", "table"), "chapter")
@@ -50,8 +51,24 @@ class Counters:
             printed = option("name", "title") or box_word or name.title()
             within = option("numberwithin", "within", "parent")
             self._theorem(name or box, printed, "" if option("numbered") == "no" else counter, within)
-        for command, counter, within in _WITHIN.findall(preamble):
+        self._nest(preamble)
+
+    def _nest(self, latex: str) -> None:
+        for command, counter, within in _WITHIN.findall(latex):
             self._within[counter] = "" if command == "counterwithout" else within
+
+    def change(self, setting: str) -> None:
+        """By a `\\numberwithin`, or by a new `\\thecounter`."""
+        self._nest(setting)
+        if found := re.search(rf"\\the([a-zA-Z]+)\}}?{_GROUP}", setting):
+            self._forms[found[1]] = found[2]
+
+    def filled(self, latex: str, depth: int = 0) -> str:
+        """With each counter that it shows written out."""
+        return _SHOWN.sub(
+            lambda part: self.shown(part[3], depth) if part[3] else counted(self.values[part[2]], STYLES[part[1]]),
+            latex,
+        )
 
     def _theorem(self, name: str, printed: str, counter: str, within: str) -> None:
         word = " ".join(to_markdown(self._macros.expand(printed)).replace("*", "").split()).strip(".:")
@@ -80,14 +97,7 @@ class Counters:
     def shown(self, counter: str, depth: int = 0) -> str:
         if depth > len(LEVELS):
             return ""
-        if own := self._macros.table.get(rf"\the{counter}"):
-            text = _SHOWN.sub(
-                lambda part: (
-                    self.shown(part[3], depth + 1) if part[3] else counted(self.values[part[2]], STYLES[part[1]])
-                ),
-                join(own.body),
-            )
-            if "\\" not in text:
-                return re.sub(r"[{}\s]", "", text)
+        if counter in self._forms and "\\" not in (text := self.filled(self._forms[counter], depth + 1)):
+            return re.sub(r"[{}\s]", "", text)
         value = counted(self.values[counter], "A" if counter == self.lettered else "I" if counter == "part" else "1")
         return f"{self.shown(outer, depth + 1)}.{value}" if (outer := self._within.get(counter)) else value

@@ -3,12 +3,16 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mathcite.errors import FormulaError
+from mathcite.formulas.reading.macros import Macros
+from mathcite.formulas.reading.tokens import tokenize
 from mathcite.sources.documents import count_lines
 from mathcite.sources.files.tree import Tree
-from mathcite.sources.latex.source import Source, cleaned
+from mathcite.sources.latex.source import Source, cleaned, decided, switches
 
 MAX_DEPTH = 15  # TeX's own limit
 INPUT = re.compile(
@@ -18,6 +22,7 @@ INPUT = re.compile(
 _LOAD = re.compile(
     rf"{INPUT.pattern}|\\(?P<loader>usepackage|RequirePackage|documentclass|LoadClass)\s*(?:\[[^\]]*\])?\s*\{{(?P<packages>[^{{}}]+)\}}"
 )
+_BY_MACRO = re.compile(r"\\(?:input|include)\s*\{([^{}#\\]*[#\\][^{}]*)\}")
 _EXTERNAL = re.compile(r"\\externaldocument\s*(?:\[([^\]]*)\])?\s*\{([^{}]+)\}")
 _FIGURE = re.compile(r"\\includegraphics\*?\s*(?:\[[^\]]*\])*\s*\{([^{}]+)\}")
 
@@ -30,6 +35,7 @@ class Outline:
     preamble: str = ""  # with the text of each local file where that is loaded
     loaded: list[Path] = field(default_factory=list)
     parts: dict[Path, dict[int, Path]] = field(default_factory=dict)  # for each, what it takes in, by offset
+    sources: dict[Path, Source] = field(default_factory=dict)  # of the parts
     externals: dict[str, Path] = field(default_factory=dict)  # other documents, by the prefix of their labels
     faults: list[tuple[Path, int, str, bool]] = field(default_factory=list)  # the last says whether text is lost
 
@@ -58,8 +64,22 @@ def outline(tree: Tree, main: Path, source: Source) -> Outline:
     for prefix, name in _EXTERNAL.findall(found.preamble):
         if (other := _target(tree, name, (main.parent,))) and other != main:
             found.externals[f"{prefix}\0{name}"] = other
-    _take_in(tree, found, source, (main,))
+    _take_in(tree, found, source, (main,), _input_macros(found.preamble, source.body))
     return found
+
+
+def _input_macros(preamble: str, body: str) -> Macros:
+    """Those that stand for an `\\input` or for part of its file's name, and so are needed before any other."""
+    macros, wanted = Macros(), Macros()
+    if names := _BY_MACRO.findall(preamble + body):
+        macros.learn(preamble)
+        used = set(tokenize("".join(names)))
+        wanted.table = {
+            name: macro
+            for name, macro in macros.table.items()
+            if name in used or {r"\input", r"\include"} & set(macro.body)
+        }
+    return wanted
 
 
 def _followed(tree: Tree, found: Outline, name: str, line: int, chain: tuple[Path, ...], is_text: bool) -> Path | None:
@@ -102,7 +122,13 @@ def _with_loaded(tree: Tree, found: Outline, text: str, chain: tuple[Path, ...])
     return _LOAD.sub(loaded, text)
 
 
-def _take_in(tree: Tree, found: Outline, source: Source, chain: tuple[Path, ...]) -> None:
+def _take_in(tree: Tree, found: Outline, source: Source, chain: tuple[Path, ...], macros: Macros) -> None:
+    body = decided(
+        source.body, switches(found.preamble + source.body) if "\\newif" in found.preamble + source.body else {}
+    )
+    with suppress(FormulaError):  # it is reported when the file is expanded in full
+        body = macros.expand(body, learns=False) if macros.table else body
+    source = found.sources[chain[-1]] = source._replace(body=body)
     taken = found.parts[chain[-1]] = {}
     line, counted = source.first_line, 0
     for command in INPUT.finditer(source.body):
@@ -110,7 +136,7 @@ def _take_in(tree: Tree, found: Outline, source: Source, chain: tuple[Path, ...]
         target = _followed(tree, found, _named(command), line, chain, is_text=True)
         if target and target not in found.parts and target.suffix.lower() in (".tex", ".ltx"):
             taken[command.start()] = target
-            _take_in(tree, found, _shared_source(tree, target), (*chain, target))
+            _take_in(tree, found, _shared_source(tree, target), (*chain, target), macros)
 
 
 def _outlines(tree: Tree) -> dict[Path, Outline]:
@@ -119,9 +145,8 @@ def _outlines(tree: Tree) -> dict[Path, Outline]:
     fragments: list[Outline] = []
     for path in tree.files(".tex", ".ltx"):
         text = tree.text(path)
-        if any(not load["loader"] or _is_local(tree, path, load) for load in _LOAD.finditer(text)) or _EXTERNAL.search(
-            text
-        ):
+        loads = (not load["loader"] or _is_local(tree, path, load) for load in _LOAD.finditer(text))
+        if any(loads) or _EXTERNAL.search(text) or _BY_MACRO.search(text):
             source = cleaned(text)
             (mains if source.preamble else fragments).append(outline(tree, path, source))
     owners: dict[Path, Outline] = {}
@@ -149,7 +174,7 @@ def _mains_by_folder(tree: Tree) -> dict[Path, Outline]:
 
 
 def nearest_main(tree: Tree, path: Path) -> Outline | None:
-    """For a chapter whose `\\input` is commented out, or made by a macro."""
+    """For a chapter whose `\\input` is commented out."""
     mains: dict[Path, Outline] = tree.once(_mains_by_folder)
     return next((mains[folder] for folder in tree.above(path) if folder in mains), None)
 

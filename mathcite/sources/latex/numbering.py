@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mathcite.sources.documents import Role
+from mathcite.sources.documents import Role, keep_lines
 from mathcite.sources.latex.counters import LEVELS, STYLES, Counters
 from mathcite.sources.latex.source import argument
 from mathcite.sources.leads import counted
@@ -15,13 +15,23 @@ PART = "\ue002{}\ue003"  # stands for the `\input` of the part with this index
 _EVENT = re.compile(
     r"\\(?:(?P<edge>begin|end)\s*\{(?P<environment>[\w-]+\*?)\}|label(?:\[\w*\])?\s*\{(?P<label>[^{}]*)\}"
     r"|(?P<counting>(?:set|addto|(?:ref)?step)counter)\s*\{(?P<counter>\w+)\}(?:\s*\{\s*(?P<value>-?\d{1,6})\s*\})?"
-    rf"|(?P<command>{'|'.join(LEVELS)}|item|question|caption|appendix|(?:front|main|back)matter|frame|maketitle|nonumber"
-    r"|notag|tag)(?![a-zA-Z])(?P<star>\*?)|(?P<break>\\))|\ue002(?P<part>\d+)\ue003"
+    rf"|(?P<command>{'|'.join(LEVELS)}|item|(?:titled)?question|subpart|choice|CorrectChoice|caption|appendix|(?:front|main|back)matter|frame|maketitle|nonumber"
+    r"|notag|tag)(?![a-zA-Z])(?P<star>\*?)|(?P<break>\\))|\ue002(?P<part>\d+)\ue003|\ue002=(?P<setting>[0-9a-f]+)\ue003"
 )
-_EQUATIONS = frozenset("equation multline align alignat flalign gather eqnarray".split())
-_LISTS = frozenset("enumerate inparaenum compactenum questions parts".split())
+_SETTING = re.compile(
+    r"\\(?:renewcommand|g?def)\s*\{?\\the[a-zA-Z]+\}?\s*\{(?:[^{}]|\{[^{}]*\})*\}"
+    r"|\\(?:numberwithin|counterwithin|counterwithout)\*?\s*\{\w+\}\s*\{\w+\}"
+)
+_ROWS = frozenset("align alignat flalign gather eqnarray".split())
+_EQUATIONS = _ROWS | {"equation", "multline"}
+_LISTS = frozenset("enumerate inparaenum compactenum questions parts subparts choices oneparchoices".split())
 _ITEM_FORMS = ("{1}.", "({a})", "{i}.", "{A}.")
 _ITEM_STYLE = re.compile(rf"\\({'|'.join(STYLES)})(?:\*|\{{enum\w+\}})")
+
+
+def with_settings_kept(body: str) -> str:
+    """A change to how things are numbered holds from where it is made, so it has to outlast the expansion of macros."""
+    return _SETTING.sub(lambda found: keep_lines(f"\ue002={found[0].encode().hex()}\ue003", found[0]), body)
 
 
 class Printed(NamedTuple):
@@ -35,6 +45,7 @@ class _Open:
     outer: Printed  # what a label meant before it
     form: str = ""  # of a list's items, with the style in braces
     count: int = 0
+    braces: int = 0  # that are open inside it
     number_at: int = 0  # where in the output the number of a display's row goes
     tag: str | None = None  # what the row prints in place of a number
 
@@ -59,8 +70,14 @@ class Numbering:
             if event.start() < at:
                 continue
             output.append(body[at : event.start()])
+            if self._open:
+                between = re.sub(r"\\[{}]", "", output[-1])
+                self._open[-1].braces += between.count("{") - between.count("}")
             text, at = event[0], event.end()
-            if event["part"]:
+            if event["setting"]:
+                self._counters.change(bytes.fromhex(event["setting"]).decode())
+                text = ""
+            elif event["part"]:
                 self._take_in(int(event["part"]))
                 text = ""
             elif event["label"] is not None:
@@ -71,8 +88,9 @@ class Numbering:
                 self._end(event["environment"], output)
             elif event["counter"]:
                 self._count(event["counting"], event["counter"], int(event["value"] or 0))
+                text = keep_lines("", text) if event["value"] or "step" in event["counting"] else text
             elif event["break"]:
-                if self._open and self._open[-1].environment in _EQUATIONS - {"equation", "multline"}:
+                if self._open and self._open[-1].environment.rstrip("*") in _ROWS and not self._open[-1].braces:
                     self._end_row(self._open[-1], output)
             else:
                 text = self._command(event["command"], bool(event["star"]), body, at) or text
@@ -124,7 +142,7 @@ class Numbering:
             return f"{before}{{{STYLES[style[1]]}}}{after}"
         if short := re.fullmatch(r"(\W?)([1aAiI])(\W{0,2})", first):
             return f"{short[1]}{{{short[2]}}}{short[3]}"
-        return _ITEM_FORMS[min(depth, 3)]
+        return _ITEM_FORMS[3 if "choices" in self._open[-1].environment else min(depth, 3)]
 
     def _end(self, environment: str, output: list[str]) -> None:
         if environment not in (each.environment for each in self._open[-20:]):
@@ -163,12 +181,16 @@ class Numbering:
         """What the command becomes, if that is not itself."""
         innermost = self._open[-1] if self._open else _Open("", self._current)
         is_beamer = self._counters.document_class == "beamer"
-        if name == "item" or (name, innermost.environment) in (("question", "questions"), ("part", "parts")):
+        # The exam class names each list's items after it.
+        if (
+            name == "item"
+            or innermost.environment.removeprefix("onepar") == re.sub("titled|correct", "", name.lower()) + "s"
+        ):
             return self._item(innermost, body[at : at + 40].lstrip().startswith("[") and name == "item")
         if name in LEVELS:
             return self._division(name, is_starred) + f"\\{name}"
         if name in ("nonumber", "notag", "tag") and (display := self._display()):
-            display.tag = argument(body, at)[0].strip("$ ") if name == "tag" else ""
+            display.tag = self._tag(argument(body, at)[0]) if name == "tag" else ""
         elif name == "caption" and not is_starred:
             floats = [each.environment.rstrip("*") for each in self._open[-5:]]
             word = "table" if {"table", "longtable"}.intersection(floats) else "figure"
@@ -182,6 +204,12 @@ class Numbering:
         elif is_beamer and name in ("frame", "maketitle") and not any(e.environment == "frame" for e in self._open):
             return self._step("Slide", "framenumber") + r"\frame"
         return ""
+
+    def _tag(self, latex: str) -> str:
+        latex = re.sub(r"\\ref\{([^{}]*)\}", lambda found: self.labels.get(found[1], ("", ""))[1], latex)
+        signs = {"ast": "*", "star": "⋆", "dagger": "†", "dag": "†", "prime": "'"}
+        text = re.sub(r"\\([a-zA-Z]+)", lambda name: signs.get(name[1], ""), self._counters.filled(latex))
+        return re.sub(r"[{}$^\s]", "", text) or "*"
 
     def _item(self, items: _Open, has_label: bool) -> str:
         if not items.form or has_label or items.environment not in _LISTS:

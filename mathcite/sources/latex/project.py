@@ -9,15 +9,15 @@ from mathcite.sources.documents import UNKNOWN_REFERENCE, Role, keep_lines
 from mathcite.sources.files.tree import Tree
 from mathcite.sources.latex import inputs
 from mathcite.sources.latex.counters import Counters
-from mathcite.sources.latex.numbering import PART, Numbering, Printed
-from mathcite.sources.latex.source import Source
+from mathcite.sources.latex.numbering import PART, Numbering, Printed, with_settings_kept
 from mathcite.sources.marks import mark
 
 _REFERENCE = re.compile(
     r"\\(?P<command>(?:eq|auto|name|labelc|[cCv])?ref)\*?\s*\{(?P<labels>[^{}]*)\}|\\hyperref\s*\[(?P<linked>[^\]]*)\]"
     r"|(?=\\PMlinkname\s*\{(?:[^{}]|\{[^{}]*\}){0,300}\}\s*\{(?P<entry>\w+)\})"
 )
-_OVERLAY = re.compile(r"(\\[a-zA-Z]+(?:\{[a-z]+\})?)<[\d+.|@a-z:(), -]*[\d+-]\)?>")
+_OVERLAID = r"item|only|alt|uncover|(?:in)?visible|onslide|alert|action|structure|text\w+|emph|color|begin\{[a-z]+\}"
+_OVERLAY = re.compile(rf"(\\(?:{_OVERLAID}))<[\d+.|@a-z:(), -]*[\d+-]\)?>")
 
 
 def _definitions(_: Tree, preamble: str) -> Macros:
@@ -27,8 +27,9 @@ def _definitions(_: Tree, preamble: str) -> Macros:
 
 
 class Project:
-    def __init__(self, tree: Tree, outline: inputs.Outline, source: Source, inherited: str = "") -> None:
-        """`source` is the main file's. `inherited` is the preamble to use if that has none."""
+    def __init__(self, tree: Tree, outline: inputs.Outline, inherited: str = "") -> None:
+        """`inherited` is the preamble to use if the main file has none."""
+        source = outline.sources[outline.main]
         self.outline, self.preamble = outline, outline.preamble or inherited
         self.macros = Macros(
             tree.once(_definitions, inherited) if not outline.preamble else _definitions(tree, self.preamble)
@@ -39,18 +40,18 @@ class Project:
         self._bodies: dict[Path, str | FormulaError] = {}
         outlines_sections = re.search(r"\\AtBeginSection\b.{0,200}?frame", self.preamble, re.DOTALL) is not None
         self._numbering = Numbering(self.counters, outline.main.stem, outlines_sections, self._take_in)
-        self._expand(outline.main, source)
+        self._expand(outline.main)
 
     def _take_in(self, place: int) -> None:
         if (path := self._paths[place]) not in self._bodies:
-            self._expand(path, self._tree.once(inputs.source_of, path))
+            self._expand(path)
 
-    def _expand(self, path: Path, source: Source) -> None:
-        self._bodies[path] = ""
+    def _expand(self, path: Path) -> None:
+        self._bodies[path], source = "", self.outline.sources[path]
         taken = self.outline.parts[path]
         # A file is expanded at one go, so what its parts define has to be known first.
         for part in taken.values():
-            if any(definer in (text := self._tree.once(inputs.source_of, part).body) for definer in DEFINERS):
+            if any(definer in (text := self.outline.sources[part].body) for definer in DEFINERS):
                 self.macros.table = _definitions(self._tree, text).table | self.macros.table
 
         def placed(command: re.Match[str]) -> str:
@@ -64,7 +65,7 @@ class Project:
         if self.counters.document_class == "beamer":
             body = _OVERLAY.sub(r"\1", body)
         try:
-            self._bodies[path] = self._numbering.marked(self.macros.expand(body))
+            self._bodies[path] = self._numbering.marked(self.macros.expand(with_settings_kept(body)))
         except FormulaError as error:
             self._bodies[path] = error
         for part in taken.values():  # those whose `\input` a macro swallowed
@@ -74,7 +75,7 @@ class Project:
         """With each reference as a link, and as `\\ref{what it prints}`."""
         if isinstance(body := self._bodies[path], FormulaError):
             raise body
-        return _REFERENCE.sub(self._resolved, body)
+        return _REFERENCE.sub(self._resolved, re.sub(r"(\\[cC]ref)range(\{[^{}]*\})", r"\1\2 to \1", body))
 
     def _lookup(self, label: str) -> tuple[str, Printed] | None:
         if label in self._numbering.labels:
@@ -111,7 +112,7 @@ def _shared(tree: Tree, main: Path) -> Project:
     known = inputs.owner(tree, main)
     nearest = None if source.preamble else inputs.nearest_main(tree, main)
     outline = known if known and known.main == main else inputs.outline(tree, main, source)
-    return Project(tree, outline, source, nearest.preamble if nearest else "")
+    return Project(tree, outline, nearest.preamble if nearest else "")
 
 
 def project_of(tree: Tree, path: Path) -> Project:

@@ -7,17 +7,22 @@ from mathcite.formulas.reading.macros import SOFT_BREAK
 from mathcite.formulas.reading.tokens import Stream
 from mathcite.sources.documents import UNKNOWN_REFERENCE, count_lines
 
-_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|\s+|``|''|---?|[^\\{}\[\]\s~`'$&*-]+|.", re.DOTALL)
+_WORD = r"[^\\{}\[\]\s~`'$&*-]+"
+_TOKEN = re.compile(rf"{_WORD}(?: {_WORD})*|\\[a-zA-Z]+|\\.|\s+|``|''|---?|.", re.DOTALL)
 _ACCENTS = dict(
     zip("\"'`^~=.uvHcrk", "\u0308\u0301\u0300\u0302\u0303\u0304\u0307\u0306\u030c\u030b\u0327\u030a\u0328", strict=True)
 )
 _SYMBOLS = {
-    "``": "“", "''": "”", "`": "‘", "--": "–", "---": "—", "~": " ", "$": r"\$", "&": " ", r"\$": r"\$", r"\%": "%",
+    "``": "“", "''": "”", "`": "‘", "--": "–", "---": "—", "~": " ", "$": r"\$", "&": " | ", r"\$": r"\$", r"\%": "%",
     r"\&": "&", r"\#": "#", r"\_": "_", r"\{": "{", r"\}": "}", r"\ldots": "…", r"\dots": "…", r"\ss": "ß", r"\o": "ø",
     r"\O": "Ø", r"\l": "ł", r"\L": "Ł", r"\aa": "å", r"\AA": "Å", r"\ae": "æ", r"\oe": "œ", r"\i": "i", r"\S": "§",
     r"\LaTeX": "LaTeX", r"\TeX": "TeX", r"\,": " ", r"\;": " ", "\\ ": " ", "\\\n": "\n", r"\quad": " ", r"\qquad": " ",
-    r"\and": ", ", r"\newline": " ", r"\par": " ",
+    r"\and": ", ", r"\newline": " ", r"\par": " ", r"\textless": "<", r"\textgreater": ">", r"\texttimes": "×",
+    r"\textdegree": "°", r"\textminus": "−", r"\textpm": "±", r"\textendash": "–", r"\textemdash": "—", r"\pounds": "£",
+    r"\euro": "€", r"\textmu": "µ", r"\textbackslash": "\\\\", r"\textsuperscript": "^", r"\textsubscript": "_",
 }  # fmt: skip
+_STEPS = "While If Else For Repeat Until Return".split()  # of an algorithm
+_SYMBOLS |= {"\\" + spelt: f"{word} " for word in _STEPS for spelt in (word, word.upper())}
 _EMPHASIS = {r"\emph": "*", r"\textit": "*", r"\textsl": "*", r"\alert": "*", r"\textbf": "**", r"\paragraph": "**"}
 _SWITCHES = {r"\em": "*", r"\it": "*", r"\itshape": "*", r"\bf": "**", r"\bfseries": "**"}
 # For each argument of these commands, whether it is printed.
@@ -27,18 +32,19 @@ _ARGUMENTS = {
         "label index glsadd vspace hspace includegraphics input include usepackage documentclass pagestyle color "
         "thispagestyle bibliography bibliographystyle theoremstyle PMlinkescapeword PMlinkescapephrase title author "
         "date thanks institute subtitle keywords externaldocument stepcounter refstepcounter usetheme graphicspath "
-        "pagenumbering epsfig psfig xymatrix enlargethispage nocite cline": "-",
+        "pagenumbering epsfig psfig xymatrix enlargethispage nocite cline sout column": "-",
         "setlength addtolength setcounter addtocounter numberwithin newtheorem subimport import rule markboth": "--",
         "addcontentsline definecolor": "---",
         "alt PMlinkname PMlinkid PMlinkexternal PMlinktofile texorpdfstring": "+-",
-        "href textcolor scalebox parbox raisebox": "-+",
+        "href textcolor colorbox scalebox parbox raisebox": "-+",
         "multicolumn resizebox": "--+",
-        "hyperref": "+",
+        "hyperref makebox framebox caption": "+",
     }.items()
     for name in names.split()
 }
 _CITATIONS = frozenset(rf"\{name}" for name in "cite citep citet citealp parencite textcite autocite".split())
-_SIZED_ENVIRONMENTS = frozenset("tabular minipage multicols longtable column".split())
+# How many arguments these environments take, none of which is printed.
+_SIZES = dict.fromkeys("tabular minipage multicols longtable column".split(), 1) | {"tabularx": 2, "wrapfigure": 2}
 
 
 def to_markdown(latex: str) -> str:
@@ -80,12 +86,20 @@ def to_markdown(latex: str) -> str:
             drop("*")
             notes = [note for _ in "12" if (note := stream.optional())]
             stream.push(["[", *stream.argument(), *([", ", *notes[-1]] if notes else []), "]"])
+        elif token in (r"\url", r"\si", r"\unit", r"\SI", r"\qty"):
+            pieces = ["".join(stream.argument()) for _ in range(1 + (token in (r"\SI", r"\qty")))]
+            output.append(
+                " ".join(pieces) if token == r"\url" else " ".join(" ".join(pieces).replace("\\", " ").split())
+            )
+        elif token in (r"\vskip", r"\hskip", r"\kern"):
+            drop(" ")
+            stream.push([re.sub(r"^[\d.]+ ?(?:in|cm|mm|pt|em|ex)", "", stream.take()) or " "])
         elif token == r"\pageref":
             output.append(UNKNOWN_REFERENCE)
             drop("*-")
         elif token in (r"\begin", r"\end"):
             name = stream.peek(1)
-            drop("-" if token == r"\end" else "-[-" if name in _SIZED_ENVIRONMENTS else "-[")
+            drop("-" if token == r"\end" else "-[" + "-" * _SIZES.get(name, 0))
         elif token == r"\item":
             drop(" ")
             label = stream.optional() or []

@@ -12,10 +12,12 @@ _VERBATIM = re.compile(
     r"|\\verb\*?(?P<fence>[^\w\s])(?P<inline>[^\n]*?)(?P=fence)|\\.|%[^\n]*",
     re.DOTALL,
 )
-_UNPRINTED = re.compile(
-    r"\\begin\{(thebibliography|comment)\}.*?(?:\\end\{\1\}|\Z)|(?<!\\let)\\iffalse\b.*?(?:\\fi\b|\\else\b|\Z)",
-    re.DOTALL,
+_UNPRINTED = re.compile(r"\\begin\{(thebibliography|comment)\}.*?(?:\\end\{\1\}|\Z)", re.DOTALL)
+# `\iff` is an arrow, and the likes of `\ifthenelse{…}` have no `\fi`.
+_CONDITIONAL = re.compile(
+    r"\\(?:newif\s*\\\w+|let\s*\\\w+\s*=?\s*\\\w+|if(?!f\b)(?P<test>[a-zA-Z]*+)(?!\{)|(?P<end>else|fi)(?![a-zA-Z]))"
 )
+_PLAIN_TESTS = {"true": True, "false": False}
 _BEGIN_DOCUMENT = re.compile(r"\\begin\s*\{document\}")
 _LISTING = re.compile("\ue004([0-9a-f]*)\ue005(\v*)")
 _LOOKAHEAD = 600
@@ -44,8 +46,33 @@ def cleaned(text: str) -> Source:
 
     text = without_comments(_VERBATIM.sub(set_aside, text) if re.search("erb|lstlisting|minted|alltt", text) else text)
     start = found.end() if (found := _BEGIN_DOCUMENT.search(text)) else 0
-    body = text[start:].split(r"\end{document}")[0]
+    body = decided(re.split(r"\\end\{document\}|(?m:^)[ \t]*\\endinput\b", text[start:], maxsplit=1)[0], _PLAIN_TESTS)
     return Source(text[:start], _UNPRINTED.sub(lambda found: keep_lines("", found[0]), body))
+
+
+def switches(preamble: str) -> dict[str, bool]:
+    """The document's own tests, made with `\\newif`, as the preamble leaves them."""
+    names = re.findall(r"\\newif\s*\\if([a-zA-Z]+)", preamble)
+    return {name: re.findall(rf"\\{name}(true|false)\b", preamble)[-1:] == ["true"] for name in names}
+
+
+def decided(latex: str, tests: dict[str, bool]) -> str:
+    """Without the branches that these tests rule out. Of any other test, both are kept."""
+    if not any(f"\\if{name}" in latex for name in tests):
+        return latex
+    output, at = [], 0
+    taken: list[bool | None] = []  # for each open test, whether this branch is printed
+    for found in _CONDITIONAL.finditer(latex):
+        is_hidden = False in taken
+        if found["test"] is not None:
+            taken.append(tests.get(found["test"]))
+        is_known = bool(taken) and taken[-1] is not None and (found["test"] is not None or bool(found["end"]))
+        text = latex[at : found.start() if is_known else found.end()]
+        output.append(keep_lines("" if is_hidden else text, latex[at : found.end()]))
+        if found["end"] and taken:
+            taken[-1:] = [] if found["end"] == "fi" else [taken[-1] is False if is_known else None]
+        at = found.end()
+    return "".join(output) + ("" if False in taken else latex[at:])
 
 
 def with_listings(markdown: str) -> str:

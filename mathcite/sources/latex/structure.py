@@ -135,6 +135,7 @@ def _outline(body: str, line: int, draft: Draft, counters: Counters) -> None:
             draft.heading(_SLIDE if level == "frametitle" else LEVELS.index(level), title, lead)
         elif kind and found["edge"] == "begin":
             name, end = argument(body, end, optional=environment not in _BLOCKS)
+            name = "" if re.fullmatch(r"[\d.]+ ?(?:in|cm|mm|pt|em)", name) else name  # room for an answer
             draft.open(
                 KIND_BY_NAME.get(name.lower().partition(" ")[0], kind) if kind == Kind.TEXT else kind, name, number
             )

@@ -118,7 +118,7 @@ class _Module(Walker):
 
     def _number(self, identifier: str, module: str = "") -> str:
         path = self.job.tree.find(self.job.path.parent.parent, f"{module}/index.cnxml") if module else self.job.path
-        return _numbers_around(self.job.tree, path).get((module or self.job.path.parent.name, identifier), "")
+        return self.job.tree.once(_numbers_around, path).get((module or self.job.path.parent.name, identifier), "")
 
     def _name(self, element: Element) -> None:
         if number := self._number(element.get("id", "")):

@@ -12,56 +12,44 @@ from mathcite.sources.files.opening import Element, read_text
 from mathcite.sources.files.tree import Job
 from mathcite.sources.leads import titled
 from mathcite.sources.marks import link, marks_in, unmarked
+from mathcite.sources.markup.furniture import HEADINGS, is_furniture, is_only_links, main_content
 from mathcite.sources.markup.html_math import Found, formula_in, page_macros
 from mathcite.sources.markup.styled import StyledDraft
 from mathcite.sources.markup.walker import Walker, tag_of, text_of
 from mathcite.sources.text.boxes import name_in
 
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCKS = frozenset(
     "p div section article main header blockquote figure figcaption table caption dl dt dd details summary aside hr "
     "address center fieldset".split()
 )
-_NEVER = frozenset(
-    "head title script style noscript template nav footer button select textarea input iframe svg canvas video audio "
-    "object dialog dt-cite d-cite dt-byline d-bibliography".split()
-)
-_ROLES = frozenset(
-    "navigation banner contentinfo complementary search dialog menu menubar toolbar doc-toc doc-pagebreak".split()
-)
-_FURNITURE = re.compile(
-    r"(?:^|[-_ ])(?:nav|navbar|navbox|navigation|sidebar|breadcrumbs?|toc|footer|cookies?|editsection|noprint|catlinks|"
-    r"headerlink|anchorjs|permalink|autopermalink|social|share|sr-only|visually-hidden|meta-data|"
-    r"printfooter|votecell|post-menu|post-signature|post-taglist|bottom-notice"
-    r"|d-none|dno|ltx_note_mark|ltx_tag_note)(?:$|[-_ ])"
-)
-_ALWAYS_FURNITURE = re.compile(r"\b(?:reflist|references|ltx_bibliography|Headertext)\b")
-_HIDDEN = re.compile(r"display\s*:\s*none")
 _BOX = re.compile(
     r"(?:ltx_(?:theorem_)?|box-|thm-|env-)?(theorem|lemma|proposition|corollary|definition|proof|example|remark|exercise|solution)(?:-like)?"
 )
 _BOX_TITLE = re.compile(r"title|heading|legend")
+# libxml2 drops what follows the closing tags, which browsers show; and old pages never close their fonts.
+_IGNORED = re.compile(r"</(?:html|body)[ \t]*>|</?font\b[^<>\n]*>", re.IGNORECASE)
+_LESS_THAN = re.compile(r"<(?=[a-zA-Z][^>=\"']{0,80}(?:\\[)\]]|\$))")  # of `$a<b$`, which starts no tag
 _CONTAINER = re.compile(r"(<span class=\"math-container\"[^<>]*>)(.*?)(?=</span>)", re.DOTALL)
 
 
 def parse(text: str) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", remove_pis=True)
-    # libxml2 drops what follows the closing tags, which browsers show.
-    root = etree.fromstring(
-        re.sub(r"</(?:html|body)\s*>", "", text, flags=re.IGNORECASE).encode(errors="replace") or b" ", parser
-    )
+    root = etree.fromstring(_IGNORED.sub("", _LESS_THAN.sub("&lt;", text)).encode(errors="replace") or b" ", parser)
     if any(error.level_name == "FATAL" and "RESOURCE" in error.type_name for error in parser.error_log):
         raise Unreadable("its elements are nested more than 256 deep, or one holds more than 10 MB")
     return etree.Element("html") if root is None else root
 
 
 def read(job: Job) -> Iterator[Document]:
-    yield page(read_text(job.path, is_markup=True), job.path.stem, job)
+    document = page(read_text(job.path, is_markup=True), job.path.stem, job)
+    if not document.passages:
+        job.note("it has no text of its own; a page that scripts fill in must be saved from a browser")
+    yield document
 
 
 def page(text: str, name: str, job: Job) -> Document:
     root = parse(text)
-    content = _content(root)
+    content = main_content(root)
     walker = Page(StyledDraft(page_macros(root), delimiters=True), job, root=root)
     top = list(content.iter("h1"))
     walker.title_heading = top[0] if len(top) == 1 else None
@@ -86,15 +74,6 @@ def markdown_of(fragment: str, macros: Macros) -> str:
     )
     walker = Page(StyledDraft(macros, delimiters=True), None, None, is_flat=True)
     return walker.draft.markdown(lambda: walker.visit(parse(fragment)))
-
-
-def _content(root: Element) -> Element:
-    """The part that the page itself calls its main one, or its one article."""
-    mains = [each for each in root.iter("*") if each.tag == "main" or each.get("role") == "main"]
-    content = max(mains, key=lambda each: len(text_of(each)), default=root)
-    articles = [each for each in content.iter("article") if next(each.iterancestors("article"), None) is None]
-    paragraphs = sum(1 for _ in content.iter("p"))
-    return articles[0] if len(articles) == 1 and 2 * sum(1 for _ in articles[0].iter("p")) > paragraphs else content
 
 
 def _planetmath_facts(content: Element) -> dict[str, str]:
@@ -136,10 +115,10 @@ class Page(Walker):
         classes = element.get("class", "").split()
         if found := formula_in(element, tag, classes):
             return self._formula(element, found)
-        if self._is_furniture(element, tag):
+        if is_furniture(element, tag, self._is_within) or (not self._is_flat and is_only_links(element)):
             return False
         label = element.get("id", "")
-        if tag in _HEADINGS and not self._is_flat:
+        if tag in HEADINGS and not self._is_flat:
             title = self.title(element)
             self.draft.heading(
                 int(tag[1]), "" if element is self.title_heading else title, titled(self.draft.one_line(title))
@@ -155,36 +134,12 @@ class Page(Walker):
             self.draft.mark(Role.LABEL, f"#{label}")
         return self._plain(element, tag, classes)
 
-    def _is_furniture(self, element: Element, tag: str) -> bool:
-        if tag in _NEVER or element.get("role") in _ROLES or _HIDDEN.search(element.get("style", "")):
-            return True
-        if _ALWAYS_FURNITURE.search(element.get("class", "")):
-            return True
-        if tag in ("ul", "ol", "div") and len(element) > 1 and not self._is_flat and self._is_only_links(element):
-            return True
-        if tag in ("header", "aside") and not self._is_within:
-            return not [*element.iterancestors("article", "section"), *element.iter("math")]
-        if tag in ("html", "body", "main") or not _FURNITURE.search(
-            f"{element.get('class', '')} {element.get('id', '') * (tag in ('div', 'ul'))}"
-        ):
-            return element.get("hidden") == ""
-        # `has-sidebar` is as likely to be on the wrapper of the whole text.
-        return sum(1 for _ in element.iter("p")) < 8
-
-    @staticmethod
-    def _is_only_links(element: Element) -> bool:
-        return (
-            all(each.tag in ("li", "a") for each in element)
-            and next(element.iter("a"), None) is not None
-            and not element.xpath(".//text()[normalize-space()][not(ancestor::a)] | .//math | .//dt-math")
-        )
-
     def _formula(self, element: Element, found: Found) -> bool:
         if found.display:
             for each in element.iter("*"):
                 self.draft.mark(Role.LABEL, f"#{each.get('id')}" * (each.get("id", "") in self._targets - {""}))
-                if "ltx_tag_equation" in each.get("class", ""):
-                    self.draft.mark(Role.NUMBER, f"Equation {text_of(each).strip('() ')}")
+                if re.search(r"ltx_tag_equation|^eqno$", each.get("class", "")):
+                    self.draft.mark(Role.NUMBER, f"Equation {(each.text or '').strip('() ')}")
         if found.mathml is not None:
             return self.mathml(found.mathml, found.display)
         if found.latex is not None:
@@ -198,7 +153,7 @@ class Page(Walker):
     def _box(self, element: Element, kind: Kind) -> bool:
         first = next((each for each in element if tag_of(each) and text_of(each).strip()), None)
         is_titled = first is not None and (
-            first.tag in (*_HEADINGS, "summary") or _BOX_TITLE.search(first.get("class", ""))
+            first.tag in (*HEADINGS, "summary") or _BOX_TITLE.search(first.get("class", ""))
         )
         title = self.title(first) if is_titled else ""
         lead, name = (
@@ -215,7 +170,7 @@ class Page(Walker):
         draft = self.draft
         if tag in ("dt-fn", "d-footnote") or "ltx_note_content" in classes:
             return self.aside(element)
-        if tag in (*_HEADINGS, "pre"):
+        if tag in (*HEADINGS, "pre"):
             draft.paragraph()
             if tag == "pre":
                 draft.code(text_of(element), is_block=True)
@@ -240,7 +195,7 @@ class Page(Walker):
         if tag == "li":
             own = next((each for each in element if "ltx_tag" in each.get("class", "")), None)
             return self.item(element, None if own is None else text_of(own).strip("•– \n"), [own])
-        if tag == "tr" and not any(True for _ in element.iter("table", *_HEADINGS)) and len(text_of(element)) < 2000:
+        if tag == "tr" and not any(True for _ in element.iter("table", *HEADINGS)) and len(text_of(element)) < 2000:
             return self.row(element)
         if tag == "a":
             draft.add(link(element.get("href", "")))

@@ -9,6 +9,7 @@ from mathcite.formulas.finding.delimited import delimited
 from mathcite.formulas.reading.macros import Macro, Macros
 from mathcite.formulas.reading.tokens import tokenize
 from mathcite.sources.files.opening import Element
+from mathcite.sources.markup.pictured import pictured_latex
 from mathcite.sources.markup.styled import styled_latex
 from mathcite.sources.markup.walker import tag_of, text_of
 
@@ -47,7 +48,9 @@ def page_macros(root: Element) -> Macros:
                         tokenize(body), max(map(int, re.findall(r"#(\d)", body)), default=0)
                     )
                 at = entry.end()
-    for text in map(str, root.xpath("//text()[not(parent::script) or contains(../@type, 'math/tex')]")):
+    for each in root.iter():
+        is_program = each.tag == "script" and "math/tex" not in each.get("type", "")
+        text = ("" if is_program else each.text or "") + (each.tail or "")
         if re.search(r"\\(?:(?:re)?newcommand|DeclareMathOperator|def\\)", text):
             macros.learn(text)
     return macros
@@ -58,13 +61,15 @@ def formula_in(element: Element, tag: str, classes: list[str]) -> Found | None:
         return _from_mathml(element, element.get("display") == "block")
     if tag == "script":
         kind = element.get("type", "")
-        return Found(element.text or "", None, "display" in kind) if kind.startswith("math/tex") else None
-    if tag == "img":
-        is_formula = element.get("alt") and _PICTURED.search(f"{' '.join(classes)} {element.get('src', '')[:200]}")
-        is_formula = is_formula and (
-            _PICTURED.search(" ".join(classes)) or re.search(r"[\\^_=]", element.get("alt", ""))
+        return (
+            Found((element.text or "").replace("&lt;", "<"), None, "display" in kind)
+            if kind.startswith("math/tex")
+            else None
         )
-        return _from_source(element.get("alt", ""), bool(_DISPLAY.intersection(classes))) if is_formula else None
+    if tag == "img":
+        is_marked = bool(_PICTURED.search(" ".join(classes)))
+        latex = pictured_latex(element.get("src", ""), element.get("alt", ""), is_marked)
+        return _from_source(latex, bool(_DISPLAY.intersection(classes))) if latex else None
     if tag in ("dt-math", "d-math"):
         return Found(text_of(element), None, element.get("block") is not None)
     if tag == "mjx-container" or _RENDERED.intersection(classes):
@@ -82,8 +87,9 @@ def formula_in(element: Element, tag: str, classes: list[str]) -> Found | None:
             return None
         if "texhtml" in classes or (len(element) and "\\" not in text_of(element) and "$" not in text_of(element)):
             return Found(styled_latex(element), None, "display" in classes)
-        if len(list(delimited(text_of(element), tex=True))) < 2:
-            return _from_source(text_of(element), tag == "div" or bool(_DISPLAY.intersection(classes)))
+        source = text_of(element).replace(text_of(element.find("span[@class='eqno']")), "", 1)  # Sphinx's number
+        if len(list(delimited(source, tex=True))) < 2:
+            return _from_source(source, tag == "div" or bool(_DISPLAY.intersection(classes)))
     return None
 
 

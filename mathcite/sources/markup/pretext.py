@@ -24,7 +24,7 @@ _KINDS = {
 _LEVELS = {"chapter": 1, "appendix": 1, "preface": 1, "section": 2, "subsection": 3, "exercises": 3, "worksheet": 3,
            "reading-questions": 3, "subsubsection": 4, "paragraphs": 5}  # fmt: skip
 _UNPRINTED = frozenset("docinfo titlepage bibinfo idx notation include image latex-image sageplot asymptote prefigure "
-                       "interactive video pg-code setup pg-macros references "
+                       "delete interactive video pg-code setup pg-macros references "
                        "colophon subtitle shorttitle".split())  # fmt: skip
 _SYMBOLS = {
     "nbsp": " ", "mdash": "—", "ndash": "–", "ellipsis": "…", "times": "×", "degree": "°", "fillin": "____",
@@ -131,6 +131,9 @@ class _Text(Walker):
         elif tag in ("c", "cd", "pre", "input", "code"):
             draft.code(text_of(element), is_block=tag != "c")
             return False
+        elif tag in ("unit", "per"):
+            power = f"^{element.get('exp')}" * bool(element.get("exp"))
+            draft.write(f" {'per ' * (tag == 'per')}{element.get('prefix', '')}{element.get('base', '')}{power}")
         elif tag == "xref":
             self._reference(element)
         elif tag == "webwork" and not len(element):

@@ -26,6 +26,11 @@ def text_of(element: Element | None) -> str:
     return "" if element is None else "".join(map(str, element.itertext()))
 
 
+def table_row(cells: list[str]) -> str:
+    """An empty cell keeps its place, or the others would change columns."""
+    return " | ".join(cells).rstrip(" |") if sum(map(bool, cells)) > 1 else "".join(cells)
+
+
 class Walker:
     """A subclass says in `enter` what each element does. `first_line` is None if the tree's lines are not a file's."""
 
@@ -101,7 +106,7 @@ class Walker:
     def row(self, element: Element) -> bool:
         cells = [self.title(cell).replace("\n\n", " ").strip() for cell in element if tag_of(cell)]
         self.draft.paragraph()
-        self.draft.put(" | ".join(filter(None, cells)))
+        self.draft.put(table_row(cells))
         self.draft.paragraph()
         return False
 

@@ -15,6 +15,7 @@ from mathcite.sources.files.tree import Job
 from mathcite.sources.marks import unreserved
 from mathcite.sources.markup.html import Page, parse
 from mathcite.sources.markup.styled import StyledDraft
+from mathcite.sources.markup.wiki_templates import printed
 
 _MATH = re.compile(
     r"<(math|chem|ce)(\s[^<>]*)?>(.*?)</\1\s*>|<!--.*?-->|<nowiki>.*?</nowiki>", re.DOTALL | re.IGNORECASE
@@ -28,28 +29,6 @@ _BACK_MATTER = re.compile(
     re.DOTALL | re.IGNORECASE | re.MULTILINE,
 )
 _STYLES = re.compile(r"'{5}|'{3}|'{2}")
-# What the templates that carry mathematics print, with their arguments by number or name.
-_TEMPLATES = {
-    **dict.fromkeys(("math", "bigmath"), '<span class="texhtml">{1}</span>'),
-    **dict.fromkeys(("mvar", "var"), '<span class="texhtml"><i>{1}</i></span>'),
-    **dict.fromkeys(("nowrap", "nobr", "nobreak", "small", "big", "center", "quote", "blockquote", "em", "val"),
-    "{1}{text}"),
-    **dict.fromkeys(("sfrac", "frac", "fraction"), ('<span class="texhtml"><span class="num">{1}</span><span '
-    'class="den">{2}</span></span>')),
-    **dict.fromkeys(("sqrt", "radic"), '<span class="texhtml">√<span class="den">{1}</span></span>'),
-    **dict.fromkeys(("abs", "mabs"), "|{1}|"),
-    **dict.fromkeys(("equationref", "equationnote"), "{1}"),
-    **dict.fromkeys(("math theorem", "theorem"), ('<div class="theorem"><div '
-    'class="title">{name}</div>{math_statement}{1}</div>')),
-    "math proof": '<div class="proof">{proof}{1}</div>', "numblk": "<p>{2} ({3})</p>",
-    "equation box 1": "<p>{equation}</p>",
-    "su": "<sub>{b}</sub><sup>{p}</sup>", "sub": "<sub>{1}</sub>", "sup": "<sup>{1}</sup>",
-    "subsup": "{1}<sub>{2}</sub><sup>{3}</sup>",
-    "norm": "‖{1}‖", "mset": "&#123;{1}&#125;", "open-open": "({1})", "closed-closed": "[{1}]", "open-closed": "({1}]",
-    "closed-open": "[{1})", "=": "=", "!": "|", "!!": "‖", "pi": "π", "tau": "τ", "'": "&#39;", "ndash": "–",
-    "mdash": "—",
-    "nbsp": " ", "pipe": "|", "langle": "⟨", "rangle": "⟩", "convert": "{1} {2}", "lang": "{2}", "harvtxt": "{1} ({2})",
-}  # fmt: skip
 
 
 def read(job: Job) -> Iterator[Document]:
@@ -74,6 +53,7 @@ def _breaks(count: int) -> str:
 class _Converter:
     def __init__(self, text: str) -> None:
         self._formulas: list[str] = []
+        self._is_in_formula = False
         # TeX's braces would otherwise be read as templates.
         text = _BACK_MATTER.sub(lambda found: "\n" * _lines(found[0]), _MATH.sub(self._hold, unreserved(text)))
         converted = self._convert(mwparserfromhell.parse(re.sub("__[A-Z]+__", "", text), skip_style_tags=True))
@@ -120,27 +100,30 @@ class _Converter:
                 self._convert(node.text),
             )
             return f"<p>{caption}<p>"
-        if _NOT_LINKS.match(target):
+        if _NOT_LINKS.match(target) and (not node.text or target.lower().startswith("category")):
             return ""
         address = quote(target.partition("#")[0].replace("_", " ").replace("/", " "))
         return f'<a href="{address}">{self._convert(node.text or node.title)}</a>'
 
     def _template(self, node: nodes.Template) -> str:
-        name = str(node.name).strip().lower().replace("_", " ")
-        values = {str(each.name).strip().lower(): self._convert(each.value) for each in node.params}
-        if name == "tmath":
+        name = str(node.name).strip()
+        if name.lower() == "tmath":
             return f"<dt-math>{html.escape(str(node.params[0].value))}</dt-math>" if node.params else ""
-        whole = ""
-        if name in ("sfrac", "frac", "fraction"):
-            *wholes, above, below = ["1"] * (len(values) == 1) + list(values.values()) or ["", ""]
-            whole, values = "".join(wholes), {"1": above, "2": below}
-        if name in _TEMPLATES:
-            return whole + re.sub(r"\{(\w+)\}", lambda field: values.get(field[1], ""), _TEMPLATES[name])
+        outer, self._is_in_formula = self._is_in_formula, self._is_in_formula or name.lower() in ("math", "mvar")
+        values = {str(each.name).strip().lower(): self._convert(each.value) for each in node.params}
+        self._is_in_formula = outer
+        if (known := printed(name, values)) is not None:
+            return known
+        if outer:  # left in, where it shows as a command that is not understood
+            return f"<m>\\{re.sub('[^a-zA-Z]', '', name) or 'template'} </m>{','.join(values.values())}"
         # Any other is a citation, a banner or a box of facts, of which only formulas are worth keeping.
-        return "".join(f"<p>{value}<p>" for value in values.values() if _HELD.search(value) and name[:3] != "cit")
+        wanted = (value for value in values.values() if _HELD.search(value) or "texhtml" in value)
+        return "" if name.lower().startswith("cit") else "".join(f"<p>{value}<p>" for value in wanted)
 
     def _tag(self, node: nodes.Tag) -> str:
         tag = str(node.tag).strip().lower()
+        if tag == "ref" and _HELD.search(str(node)):  # a note, and not just a citation
+            return f"<dt-fn>{self._convert(node.contents)}</dt-fn>"
         if tag in _DROPPED:
             return ""
         if node.wiki_markup and tag in ("li", "dd", "dt", "hr"):

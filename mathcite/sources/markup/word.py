@@ -20,7 +20,7 @@ from mathcite.sources.files.tree import Job
 from mathcite.sources.leads import counted
 from mathcite.sources.markup import word_math
 from mathcite.sources.markup.styled import StyledDraft
-from mathcite.sources.markup.walker import child, tag_of
+from mathcite.sources.markup.walker import child, table_row, tag_of
 
 _STYLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
 _UNPRINTED = frozenset("del moveFrom Fallback instrText delText pPr rPr sectPr".split())
@@ -89,7 +89,7 @@ class _Text:
             cells.append(draft.taken(lambda cell=cell: self._flat(cell)))  # type: ignore[misc]
             pages.append(draft.page or 0)
         draft.page = page
-        draft.put(" | ".join(filter(None, cells)))
+        draft.put(table_row(cells))
         draft.page = max(pages, default=page) or None
         draft.paragraph()
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
-from mathcite.formulas.reading.mathml import accented, escaped, escaped_text, scripted
+from mathcite.formulas.reading.mathml import accented, escaped, escaped_text, scripted, under
 from mathcite.formulas.symbols import NAMED_OPERATORS
 from mathcite.sources.files.opening import Element
-from mathcite.sources.markup.walker import child, tag_of
+from mathcite.sources.markup.walker import child, tag_of, text_of
 
 _SCRIPTS = {"double-struck": "mathbb", "script": "mathcal", "fraktur": "mathfrak", "sans-serif": "mathsf"}
 _OPERATORS = {
@@ -26,6 +26,8 @@ _FENCES = {
     "〈": r"\langle ",
     "〉": r"\rangle ",
     "‖": r"\|",
+    "∥": r"\|",
+    "∣": "|",
     "⟦": "[",
     "⟧": "]",
 }
@@ -136,8 +138,10 @@ _SHAPES: dict[str, Callable[[Element], str]] = {
     **dict.fromkeys(("sSub", "sSup", "sSubSup"), _scripts),
     "sPre": lambda e: scripted("", _part(e, "sub"), _part(e, "sup")) + _part(e, "e"),
     "rad": lambda e: r"\sqrt" + f"[{_part(e, 'deg')}]".replace("[]", "") + f"{{{_part(e, 'e')}}}",
-    "limLow": lambda e: scripted(_part(e, "e"), _part(e, "lim")),
-    "limUpp": lambda e: scripted(_part(e, "e"), "", _part(e, "lim")),
+    "limLow": lambda e: under(_part(e, "e"), text_of(child(e, "lim")).strip(), _part(e, "lim")),
+    "limUpp": lambda e: (
+        accented(_part(e, "e"), text_of(child(e, "lim")).strip()) or scripted(_part(e, "e"), "", _part(e, "lim"))
+    ),
     "bar": lambda e: rf"\{'over' if _setting(e, 'pos') == 'top' else 'under'}line{{{_part(e, 'e')}}}",
     "phant": lambda e: _part(e, "e") * (_setting(e, "show") in (None, *_ON)),
     "eqArr": lambda e: _table("aligned", _cells(e)),

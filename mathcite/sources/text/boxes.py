@@ -18,7 +18,7 @@ _CALLOUT = re.compile(r">\s*\[!([\w-]+)[^\]]*\][-+]?\s*(.*)")
 _ADMONITION = re.compile(r"(?:!!!|\?\?\?\+?)\s+([\w-]+)[^\"]*(?:\"(.*)\")?\s*")
 _HTML_BOX = re.compile(r"<div\b[^<>]*\bclass=[\"']([a-zA-Z]+)[^<>]*>\s*")
 _OPTION = re.compile(r":?(title|label|name|class|collapse|icon|color|nonumber):\s*(.*)")
-_PROSE_DIRECTIVES = "prf:|note|tip|hint|warning|important|admonition|exercise|solution|seealso|caution"
+_PROSE_DIRECTIVES = "prf:|note|tip|hint|warning|important|admonition|exercise|solution|seealso|caution|figure"
 
 
 @dataclass
@@ -81,6 +81,8 @@ def _opening(fence: str, info: str) -> tuple[str, str]:
         return "$$", "$$"
     if directive := re.match(rf"\{{(?=(?:{_PROSE_DIRECTIVES}))(?:prf:)?([\w-]+)\}}\s*(.*)", info):
         return _box(directive[1], directive[2]), BOX_END
+    if (chunk := re.match(r"\{(\w+)(?:, *([\w-]+)(?![\w=]))?", info)) and chunk[1] in KIND_BY_NAME:  # bookdown
+        return _box(chunk[1], _named(info), chunk[2] or ""), BOX_END
     if info.lower().startswith("ad-") or fence[0] == "/":
         word, _, title = info.partition("|")
         return _box(word.strip().lower().removeprefix("ad-").partition(" ")[0], title.strip()), BOX_END
@@ -89,13 +91,17 @@ def _opening(fence: str, info: str) -> tuple[str, str]:
     label = found[1] if (found := re.search(r"#([\w:.-]+)", info)) else ""
     classes = re.findall(r"(?:^|\.)(?:callout-)?([a-zA-Z]+)", info)
     word = QUARTO_WORDS.get(label.partition("-")[0]) or next((c for c in classes if c.lower() in KIND_BY_NAME), "")
-    title = found[2] if (found := re.search(r"(?:name|title)=([\"'])(.*?)\1", info)) else ""
-    return _box(word or "".join(classes[:1]), title, label), BOX_END
+    return _box(word or "".join(classes[:1]), _named(info), label), BOX_END
+
+
+def _named(info: str) -> str:
+    found = re.search(r"(?:name|title)=([\"'])(.*?)\1|^\w+\[(.*)\]", info)
+    return (found[2] or found[3] or "") if found else ""
 
 
 def _from_option(key: str, value: str, opening: str) -> str:
     if key in ("label", "name"):
-        return mark(Role.LABEL, f"@{value}")
+        return mark(Role.LABEL, f"@{value}") + rf"\label{{{value}}}" * (opening == "$$")
     return value if key == "title" and opening.startswith(BOX_START) else ""
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 import yaml
 from markdown_it import MarkdownIt
 
-from mathcite.formulas.finding.delimited import delimited
 from mathcite.formulas.reading.macros import SOFT_BREAK, Macros
 from mathcite.sources.documents import (
     KIND_BY_NAME,
@@ -30,6 +29,7 @@ from mathcite.sources.leads import lead_in, titled
 from mathcite.sources.marks import link, mark, marks_in, take_marks, unmarked, unreserved
 from mathcite.sources.masking import Masks
 from mathcite.sources.text.boxes import BOX_END, BOX_START, QUARTO_WORDS, mark_boxes, name_in
+from mathcite.sources.text.dialects import CODE, with_dollars, with_numbers
 
 _BLOCKS = MarkdownIt("commonmark").disable(["inline", "html_block", "code"])
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)?(?:---|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL)
@@ -37,15 +37,9 @@ _PROPERTY = re.compile(r"[A-Z][\w ]{1,24}::? ")
 _TAGS = (
     "a|b|i|u|p|br|hr|em|div|span|img|strong|sup|sub|ul|ol|li|center|font|small|table|tr|td|th|details|summary|h[1-6]"
 )
-_CODE = r"(?P<code>^```.*?^```|`[^`\n]+`)"
-# GitHub's $`x`$, MyST's {math}`x`, and the doubled backslashes that kramdown needs.
-_OTHER_DELIMITERS = re.compile(
-    rf"(?:\$|\{{math\}})`(?P<inline>[^`\n]+)`\$?|{_CODE}|\\\\\((?P<doubled>.{{1,500}}?)\\\\\)|^\\\\\[(?P<display>.{{1,2000}}?)\\\\\]",
-    re.DOTALL | re.MULTILINE,
-)
 _INLINE = re.compile(
     r":(?:eq)?label:`(?P<label>[^`\n]+)`|(?::(?:eq|num)?ref:|\{(?:eq|(?:prf:|num)?ref)\})`(?P<role>[^`\n]+)`"
-    rf"|{_CODE}|<!--.*?(?:-->|\Z)|%%.{{0,5000}}?%%|\{{%[^{{}}\n]*%\}}|\{{\{{<[^{{}}\n]*>\}}\}}|\{{:[^{{}}\n]*\}}"
+    rf"|{CODE}|\{{%[^{{}}\n]*%\}}|\{{\{{<[^{{}}\n]*>\}}\}}|\{{:[^{{}}\n]*\}}"
     r"|\{#(?P<anchor>[\w:.-]+)[^{}\n]*\}|(?<![\w@])@(?P<quarto>(?i:"
     + "|".join(QUARTO_WORDS)
     + r"|eq|sec|fig|tbl)-[\w-]*\w)"
@@ -55,7 +49,6 @@ _INLINE = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*", "br": " ", "li": " ", "td": " "}
-_NUMBERED_DISPLAY = re.compile(r"\\label\{([^{}]*)\}|\\tag\*?\{([^{}]*)\}|\\begin\{(?:equation|align|gather)\}")
 
 
 def needs(tree: Tree, path: Path) -> list[Path]:
@@ -70,15 +63,18 @@ def _definitions(tree: Tree, *styles: Path) -> Macros:
 
 
 def read(job: Job) -> Iterator[Document]:
-    macros = Macros(job.tree.once(_definitions, *needs(job.tree, job.path)))
-    yield document(read_text(job.path), job.path.stem, macros)
+    styles, text = needs(job.tree, job.path), read_text(job.path)
+    is_vault = "%%" in text and bool(
+        styles or "[[" in text or any((up / ".obsidian").is_dir() for up in job.path.parents)
+    )
+    yield document(text, job.path.stem, Macros(job.tree.once(_definitions, *styles)), is_vault)
 
 
-def document(text: str, name: str, macros: Macros) -> Document:
+def document(text: str, name: str, macros: Macros, is_vault: bool = False) -> Document:
     properties, body = _front_matter(text)
     printed: dict[str, str] = {}  # by label
     masks = Masks(macros)
-    masked = masks.mask(_with_numbers(_OTHER_DELIMITERS.sub(_with_dollars, mark_boxes(body)), printed))
+    masked = masks.mask(with_numbers(with_dollars(mark_boxes(body), macros, is_vault), printed))
     headings = _headings(masked)
     top = [heading for heading in headings.values() if heading[0] == 1]
     is_title = bool(headings) and top == [headings[min(headings)]] and "title" not in properties
@@ -91,35 +87,6 @@ def document(text: str, name: str, macros: Macros) -> Document:
     url = next(iter(_strings(properties, "url")), None)
     tags = _strings(properties, "tags", "aliases")
     return Document(title, _without_properties(draft.passages()), url=url, credit=credit or None, tags=tags)
-
-
-def _with_dollars(found: re.Match[str]) -> str:
-    latex = found["inline"] or found["doubled"]
-    return f"${latex}$" if latex else f"$${found['display']}$$" if found["display"] else found[0]
-
-
-def _with_numbers(text: str, printed: dict[str, str]) -> str:
-    """Displays are counted as MathJax counts them: those with a label, or in a numbered environment."""
-    if not re.search(r"\\label|\\tag|\\begin\{[eag]|\{#eq-|:eqlabel:", text):
-        return text
-    parts, at, count = [], 0, 0
-    for span in delimited(text):
-        written = text[span.outer_start : span.outer_end]
-        after = re.match(r"\s*(?:\{#(eq-[\w-]+)|:eqlabel:`([^`\n]+))", text[span.outer_end : span.outer_end + 100])
-        if reference := re.fullmatch(r"\\(?:eq)?ref\{[^{}]*\}", span.source):
-            parts += [text[at : span.outer_start], keep_lines(reference[0], written)]
-            at = span.outer_end
-        elif span.display and ((found := _NUMBERED_DISPLAY.findall(written)) or after):
-            tag = next((tag for _, tag in found if tag), "")
-            count += not tag
-            labels = [label for label, _ in found if label]
-            printed |= dict.fromkeys([*labels, *filter(None, after.groups() if after else ())], f"({tag or count})")
-            marks = mark(Role.NUMBER, f"Equation {tag or count}") + "".join(
-                mark(Role.LABEL, f"#{each}") for each in labels
-            )
-            parts += [text[at : span.outer_start], marks]
-            at = span.outer_start
-    return "".join(parts) + text[at:]
 
 
 def _numbered_boxes(lines: list[str], printed: dict[str, str]) -> list[str]:
@@ -138,8 +105,10 @@ def _plain(masked: str, printed: dict[str, str]) -> str:
     """Links as their text, HTML as Markdown, template tags gone, and stray dollars escaped."""
 
     def convert(found: re.Match[str]) -> str:
-        if found["code"] or found[0] in ("$", r"\$"):
-            return found["code"] or r"\$"
+        if found["code"] or re.fullmatch(r"\[\[[\d\s.-]+,[\d\s.,-]+\]\]", found[0]):  # a list of numbers is no link
+            return found[0]
+        if found[0] in ("$", r"\$"):
+            return r"\$"
         if found["entity"]:
             return unreserved(html.unescape(found[0])).replace("$", r"\$").replace("\n", " ")
         marks, text = "", _EMPHASIS.get(found["tag"], "")
@@ -148,6 +117,7 @@ def _plain(masked: str, printed: dict[str, str]) -> str:
         elif label := found["role"] or found["quarto"] or found["equation"]:
             label = label[0].lower() + label[1:] if found["quarto"] else label
             marks, text = mark(Role.LINK, "@#"[bool(found["equation"])] + label), printed.get(label, UNKNOWN_REFERENCE)
+            text = text.strip("()") if found[0].startswith(r"\ref") else text
         elif found["page"] is not None:
             marks = link(found["page"].strip().replace(":", "").replace("%", "%25"))
             text = "" if found["embed"] else found["shown"] or found["page"] + found["part"]

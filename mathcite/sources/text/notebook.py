@@ -47,7 +47,9 @@ def _cell(cell: dict[str, Any]) -> Iterator[list[tuple[str, int]]]:
     if lines and cell["cell_type"] == "code":
         yield [("```", lines[0][1]), *((text.replace("```", "'''"), at) for text, at in lines), ("```", lines[-1][1])]
     elif lines and cell["cell_type"] in ("markdown", "heading", "raw"):
-        yield [(("#" * cell.get("level", 0) + " ").lstrip() + text, at) for text, at in lines]
+        is_open = sum(text.lstrip().startswith("```") for text, _ in lines) % 2  # a cell's end closes its fence
+        prose = [(("#" * cell.get("level", 0) + " ").lstrip() + text, at) for text, at in lines]
+        yield prose + [("```", lines[-1][1])] * is_open
     for output in cell.get("outputs", ()):
         data = output.get("data", output)
         yield _lines(data.get("text/markdown") or data.get("text/latex") or data.get("latex") or [])

@@ -15,7 +15,7 @@ from mathcite.sources.files.tree import Job
 _CHARACTERS = 500  # about half a minute of speech, so that a citation's time is near what it quotes
 _PAUSE = 4.0  # seconds, after which a new paragraph starts
 _LONGEST_SENTENCE = 250  # automatic captions have no full stops
-_STYLING = re.compile(r"</?(?:[biuvc]|font|ruby|rt|lang)(?:[ .][^<>]*)?>|<\d[\d:.]+>|\{\\an?\d\}|^- ")
+_STYLING = re.compile(r"</?(?:[biuc](?:\.[\w.]+)?|(?:v|font|lang)\b[^<>]*|ruby|rt)>|<\d[\d:.]+>|\{\\an?\d\}|^- (?!\d)")
 
 
 def read(job: Job) -> Iterator[Document]:
@@ -31,7 +31,7 @@ def read(job: Job) -> Iterator[Document]:
     for cue in cues:
         draft.seconds = cue.start_time.in_milliseconds() / 1000
         for line in filter(None, (html.unescape(_STYLING.sub("", line)).strip() for line in cue.lines)):
-            if line == said:  # rolling captions show each line again
+            if line == said and lines[0].startswith("WEBVTT"):  # rolling captions show each line again
                 continue
             if draft.seconds - ended > _PAUSE or length > _LONGEST_SENTENCE * (0.5 if said[-1:] in ".?!" else 1):
                 draft.paragraph()
