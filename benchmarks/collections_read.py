@@ -1,16 +1,19 @@
 """Every collection and sample: the share of its stored formulas that get a layout tree, and that KaTeX renders."""
 
 import json
+import re
 import subprocess
 import time
 from collections import Counter
+from functools import lru_cache
 from pathlib import Path
 
-from common import DATA, arguments, documents_at, unpacked
+from common import DATA, arguments, unpacked
 
 from mathcite import FormulaError, parse
 from mathcite.formulas.finding.delimited import delimited
 from mathcite.sources.documents import Note
+from mathcite.sources.reader import read_all
 
 
 def katex_complaints(formulas, work):
@@ -30,6 +33,20 @@ def parse_complaint(latex):
     return ""
 
 
+def placed(path, document):
+    """For each passage that opens with a word: whether that word is on the line that it is cited by."""
+    if not Path(path).is_file() or Path(path).suffix in (".gz", ".jsonl") or Path(path).name.endswith("Posts.xml"):
+        return []
+    lines = text_lines(path) if any(passage.line for passage in document.passages) else []
+    words = ((re.match(r"[-*\s]*([A-Za-z]{3,}) ", passage.text), passage.line) for passage in document.passages)
+    return [word[1] in lines[line - 1] for word, line in words if word and line]
+
+
+@lru_cache(maxsize=1)
+def text_lines(path):
+    return Path(path).read_text(encoding="utf-8").split("\n")
+
+
 def main():
     options = arguments(__doc__)
     names = sorted(path.name.removesuffix(".tar.xz") for path in (DATA / "library").glob("*.tar.xz"))
@@ -38,11 +55,17 @@ def main():
         DATA / "library" / "mse-threads.jsonl.gz",
         DATA / "formats",
     ]
-    print("| Collection | Documents | Formulas | Tree | KaTeX | KaTeX, diagrams aside | Failures | Read in |")
+    print(
+        "| Collection | Documents | Formulas | Tree | KaTeX | KaTeX, diagrams aside | Right line | Failures | Read in |"
+    )
     for path in paths:
         problems, started = [], time.perf_counter()
-        documents = list(documents_at(path, problems.append))
+        files = list(read_all(path, problems.append, recognise=False))
         seconds = time.perf_counter() - started
+        documents, places = (
+            [document for _, document in files],
+            [is_right for pair in files for is_right in placed(*pair)],
+        )
         spans = (span for document in documents for passage in document.passages for span in delimited(passage.text))
         counts = Counter((span.source, span.display) for span in spans)
         unparsed = {formula: complaint for formula in counts if (complaint := parse_complaint(formula[0]))}
@@ -64,6 +87,7 @@ def main():
             f"{len(documents):,}",
             f"{total:,}",
             *(f"{share:.2%}" for share in shares),
+            f"{sum(places) / len(places):.2%}" if places else "",
             len(failures),
             f"{seconds:.1f} s",
         ]

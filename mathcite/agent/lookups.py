@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mathcite.agent.answer import Answer, Status
 from mathcite.agent.citing import errors_in
@@ -11,7 +12,7 @@ from mathcite.errors import MathciteError
 from mathcite.formulas.finding.meanings import is_symbol, key_of, symbols_in
 from mathcite.formulas.finding.prose import find_formulas, sentences, shorten
 from mathcite.formulas.symbols import GREEK
-from mathcite.retrievers.following.numbers import Reference, part_in, reference_in
+from mathcite.retrievers.following.numbers import Reference, part_in, references_in
 from mathcite.retrievers.following.symbols import Introduction
 from mathcite.retrievers.hits import Hit, Likeness
 from mathcite.retrievers.library import Library
@@ -19,10 +20,10 @@ from mathcite.retrievers.searching import Filters
 from mathcite.retrievers.words import stems, words_of
 from mathcite.sources.leads import lead_in
 
-_MOST_PASSAGES, _MOST_THINGS, _MOST_USES, _MOST_TRIED = 4, 3, 10, 8
+_MOST_PASSAGES, _MOST_THINGS, _MOST_USES, _MOST_TRIED = 4, 3, 10, 30
 _USED = re.compile(
-    r"\bwhere\b.*\b(?:used|applied|needed|cited|use)\b|\b(?:what|which)\b[\w ]* "
-    r"(?:uses|relies on|depends on|refers to)\b|\buses of\b",
+    r"\bwhere (?:else )?(?:is|was|are|do|does)\b(?!.*\b(?:in|proof)\b.*\bused).*\b(?:used|applied|needed|cited|use)\b"
+    r"|\b(?:what|which)\b[\w ]* (?:uses|relies on|depends on|refers to)\b|\buses of\b",
     re.I,
 )
 _USES = re.compile(r"\b(?:what|which)\b.*\bdoes\b.*\b(?:use|rely on|depend on|need)\b", re.I)
@@ -49,13 +50,15 @@ def answer(text: str, library: Library, filters: Filters, about: str | None) -> 
     """None if the question is of another sort, or might be."""
     library.searcher.scope(filters)
     asked = next(filter(None, (pattern.fullmatch(text) for pattern in _MEANING)), None) if len(text) < 1000 else None
-    if asked and (symbol := _as_symbol(asked["symbol"])):
+    symbol = _as_symbol(asked["symbol"]) if asked else ""
+    if asked and symbol and (asked["here"] or key_of(symbol) not in ("π", "e", "i")):  # those are more often constants
         return _meaning(symbol, asked, library, filters, about)
     if about and _THIS.fullmatch(text):
         return _followed(text, "it", library.neighbours(about)[:1] or [_missing(about)], library)
-    if reference := reference_in(text):
-        return _numbered(text, reference, library, filters, about)
-    return None
+    references = references_in(text)
+    if len(references) > 1:
+        return _side_by_side(references, library, filters, about)
+    return _numbered(text, references[0], library, filters, about) if references else None
 
 
 def _missing(passage_id: str) -> Hit:
@@ -84,24 +87,45 @@ def _quoted(lead: str, hits: Sequence[Hit], first: int, part: str = "") -> list[
     return paragraphs
 
 
+def _things(reference: Reference, library: Library, filters: Filters, about: str | None) -> list[list[Hit]]:
+    """Of several, those in the document that is being talked about."""
+    things, here = (
+        library.numbered(reference, **filters),
+        [hit.location.path for hit in library.neighbours(about or "")],
+    )
+    return [thing for thing in things if thing[0].location.path in here] or things
+
+
+def _side_by_side(references: list[Reference], library: Library, filters: Filters, about: str | None) -> Answer | None:
+    paragraphs, hits = ["This is what they say."], list[Hit]()
+    for reference in references[:_MOST_THINGS]:
+        things = _things(reference, library, filters, about)
+        paragraphs += [f"The library has nothing numbered {reference}."] * (not things)
+        for thing in things[:2]:
+            paragraphs += _quoted(f"**{as_text(label(thing[0]))}.**", thing, len(hits) + 1, reference.part)
+            hits += thing[:_MOST_PASSAGES]
+    return _written(paragraphs, hits, f"A look-up of {' and '.join(map(str, references))}.") if hits else None
+
+
 def _numbered(text: str, reference: Reference, library: Library, filters: Filters, about: str | None) -> Answer | None:
-    things = library.numbered(reference, **filters)
-    if len(things) > 1 and about:  # the document that is being talked about
-        here = [hit.location.path for hit in library.neighbours(about)]
-        things = [thing for thing in things if thing[0].location.path in here] or things
+    things, reading = _things(reference, library, filters, about), f"A look-up of {reference}."
     if not things:
-        return (
-            None
-            if reference.keywords
-            else _written([f"The library has nothing numbered {reference}."], [], f"A look-up of {reference}.")
-        )
+        return None if reference.keywords else _written([f"The library has nothing numbered {reference}."], [], reading)
     if len(things) == 1:
-        return _followed(text, str(reference), things[0], library, reference.part)
+        found = _followed(text, str(reference), things[0], library, reference.part)
+        hit = things[0][0]
+        named = words_of(f"{label(hit)} {hit.location.heading} {hit.location.path} {hit.collection} {hit.credit}")
+        is_more = any(word.isalpha() for word in reference.keywords - set(named))
+        return (
+            replace(found, text=f"This can't be worked out here, but this is what it says.\n\n{found.text}")
+            if is_more
+            else found
+        )
     firsts = [thing[0] for thing in things[:_MOST_THINGS]]
     paragraphs = [f"More than one thing is numbered {reference}. Name the document or the collection to choose."]
     for number, hit in enumerate(firsts, 1):
         paragraphs.append(f"From *{as_text(label(hit))}*: [{number}] {as_text(shorten(hit.text, 300))}")
-    return _written(paragraphs, firsts, f"A look-up of {reference}.")
+    return _written(paragraphs, firsts, reading)
 
 
 def _followed(text: str, name: str, thing: list[Hit], library: Library, part: str = "") -> Answer:
@@ -110,7 +134,7 @@ def _followed(text: str, name: str, thing: list[Hit], library: Library, part: st
         if pattern.search(text):
             items = [f"- {as_text(label(hit))} [{number}]" for number, hit in enumerate(found[:_MOST_USES], 2)]
             items += [f"- and {len(found) - _MOST_USES} more"] * (len(found) > _MOST_USES)
-            lead = f"**{title}** [1] {verb}" + (":" if found else " nothing else in the library.")
+            lead = f"**{title}** [1] {verb}" + (":" if found else " nothing else, as far as links and numbers show.")
             return _written(
                 [lead, *["\n".join(items)] * bool(items)], [thing[0], *found[:_MOST_USES]], f"What {name} {verb}."
             )
@@ -138,7 +162,7 @@ def _has(hit: Hit, symbol: str) -> bool:
 
 def _places(place: str, symbol: str, library: Library, filters: Filters) -> list[Hit]:
     """The passages that "in …" may mean, likeliest first."""
-    if reference := reference_in(place):
+    for reference in references_in(place):
         return [hit for thing in library.numbered(reference, **filters)[:1] for hit in thing]
     hits = library.search(place, _MOST_TRIED, **filters)
     if find_formulas(place):
@@ -149,12 +173,13 @@ def _places(place: str, symbol: str, library: Library, filters: Filters) -> list
             and hit.match.likeness != Likeness.SIMILAR
             and key_of(symbol) not in map(key_of, hit.match.renaming)
         ]
+    # The notation of "the beta-binomial distribution" is not that of "the binomial distribution".
     wanted = set(stems(place))
-    return [
-        hit
-        for hit in hits
-        if 3 * len(wanted & set(words_of(f"{hit.title} {hit.location.heading} {hit.text}"))) >= 2 * len(wanted) + 1
-    ]
+    names = [[set(words_of(name)) for name in (hit.title, hit.location.nearest_heading)] for hit in hits]
+    named = [hit for hit, own in zip(hits, names, strict=True) if wanted in own]
+    return (
+        named or [hit for hit in hits if wanted <= set(words_of(f"{hit.title} {hit.location.heading} {hit.text}"))][:2]
+    )
 
 
 def _sentence(found: Introduction) -> str:
@@ -180,7 +205,9 @@ def _meaning(symbol: str, asked: re.Match[str], library: Library, filters: Filte
         if asked["place"]:
             return None
         if asked["here"]:
-            return _written([f"*{as_text(label(places[0]))}* doesn't say what ${symbol}$ stands for."], [], reading)
+            return _written(
+                [f"No definition of ${symbol}$ was found in or before *{as_text(label(places[0]))}*."], [], reading
+            )
     common = library.meanings(symbol, **filters)
     if not common:
         return (

@@ -8,6 +8,7 @@ from mathcite.agent.phrasing import FILLER, F, Wording, read_wording, tasks
 from mathcite.errors import FormulaError
 from mathcite.formulas.tree import BLANK, Node, relation
 from mathcite.formulas.variables import free_variables
+from mathcite.retrievers.following.numbers import without_label
 from mathcite.retrievers.query import Query, read_query
 from mathcite.tools.assumptions import ADJECTIVE, Assumptions
 from mathcite.tools.solver.operations import OPERATIONS
@@ -86,7 +87,7 @@ _STATEMENTS = ("relation", "chain", "modulo")
 
 
 def understand(text: str) -> Question:
-    query = read_query(text)
+    query = read_query(without_label(text))
     defined = _DEFINE.fullmatch(query.text)
     intent = Intent.WHY if _WHY.search(query.prose) else Intent.DEFINE if defined else Intent.LOOK_UP
     question = Question(query, intent, is_calculation=bool(query.formulas and _CALCULATE.match(query.text)))

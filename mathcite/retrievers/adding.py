@@ -42,7 +42,10 @@ class Adding:
         if self.vectors:
             catalogue.rows(f"UPDATE files SET wants_vectors = 1 WHERE path {AMONG}", list(present))
         gone = [name for name in known if name not in present and self._is_gone(name, source)]
-        gone += [name for name in catalogue.copies_of(read) if name not in gone and _has_moved(name)]
+        # When a folder has moved, its files that changed on the way have gone from it too.
+        moved = list(filter(_has_moved, catalogue.copies_of(read)))
+        left = filter(_is_deleted, set(map(os.path.dirname, moved)))
+        gone = list({*gone, *moved, *(name for folder in left for name in catalogue.files_under(folder))})
         catalogue.remove(gone)
         report.removed_files, report.unsupported_files = len(gone), len(source.skipped)
         return read
@@ -74,7 +77,7 @@ class Adding:
 def _is_deleted(name: str) -> bool:
     try:
         os.lstat(name)
-    except OSError as error:
+    except OSError as error:  # a member of an archive is "not a directory", and is still there
         return isinstance(error, FileNotFoundError)
     return False
 

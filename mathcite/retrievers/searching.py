@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mathcite.errors import MathciteError
-from mathcite.retrievers.following.numbers import numbered, reference_in
+from mathcite.retrievers.following.numbers import numbered, references_in
 from mathcite.retrievers.following.structure import Structure
 from mathcite.retrievers.following.symbols import Symbols
 from mathcite.retrievers.hits import Hit, Location, Signals
@@ -135,12 +135,8 @@ class Searcher:
 
     def _numbered_first(self, query: Query, scope: Scope, hits: list[Hit], options: SearchOptions) -> list[Hit]:
         """ "Theorem 3.2" finds the thing with that printed number, ahead of whatever only mentions it."""
-        reference = reference_in(query.text)
-        named = (
-            [plain_hit(found[0]) for found in numbered(reference, self._catalogue, self.structure, scope)]
-            if reference
-            else []
-        )
+        things = (numbered(each, self._catalogue, self.structure, scope) for each in references_in(query.text))
+        named = [plain_hit(thing[0]) for found in things for thing in found]
         if not named:
             return hits
         own, best = {hit.passage_id: hit for hit in hits}, hits[0].score if hits else 0.0

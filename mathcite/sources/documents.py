@@ -44,7 +44,7 @@ class Role(StrEnum):
 _NAMES = {
     Kind.THEOREM: "theorem thm theo lemma lem proposition prop corollary cor claim conjecture fact result axiom",
     Kind.DEFINITION: "definition defn def defi dfn notation",
-    Kind.PROOF: "proof pf solution derivation",
+    Kind.PROOF: "proof pf solutions solution derivation",
     Kind.EXAMPLE: "example examples exmp ex counterexample",
     Kind.REMARK: "remark remarks rem rmk note",
     Kind.EXERCISE: "exercise exercises problem problems homework worksheet assignment activity checkpoint",

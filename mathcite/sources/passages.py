@@ -91,14 +91,19 @@ def _ranges(section: Passage, limit: int, turns: list[int]) -> Iterator[tuple[in
     start = end = -1
     whole = current = Lead(section.kind, "", section.number)
     continues, count = False, 0
-    is_sheet = section.kind == Kind.EXERCISE and not section.number
+    is_solutions = section.kind == Kind.PROOF and section.heading.lower().endswith("solutions")
+    is_sheet = (section.kind == Kind.EXERCISE or is_solutions) and not section.number
     for paragraph in (_PARAGRAPH_OR_ITEM if is_sheet else _PARAGRAPH).finditer(masked):
         opening = text[paragraph.start() : paragraph.start() + 200]
         lead = lead_in(opening) if current.kind not in _POSTS else None
         is_sheet = is_sheet and not (lead and lead.kind == Kind.EXERCISE)
         if is_sheet and (item := _ITEM.match(opening)):
             count = count + 1 if item[1] == "1" else int(item[1])  # Markdown counts a list that is all ones
-            lead = Lead(Kind.EXERCISE, "", f"Exercise {count}")
+            lead = (
+                Lead(Kind.PROOF, proves=f"Exercise {count}")
+                if is_solutions
+                else Lead(Kind.EXERCISE, "", f"Exercise {count}")
+            )
         if lead:
             if start >= 0:
                 yield start, end, current, continues

@@ -23,6 +23,9 @@ from mathcite.formulas.finding.meanings import key_of, meanings, symbols_in
         ("Let $x + y$ be the sum. If $f$ is continuous, it is a good idea.", {}),
         ("Here $n := [F:K]$ and $K$ denotes the prime field.", {"K": "the prime field"}),
         ("Below the plane $z=1$, of course, $A$ is a set.", {}),
+        ("Let $A$ and $v$ be a matrix and a vector respectively.", {}),
+        ("We do not assume that $M$ is a manifold.", {}),
+        ("Now $G=(V,E)$ will always be a simple graph.", {"G": "a simple graph"}),
         ("The determinant of $A$ is the product.", {}),
     ],
 )

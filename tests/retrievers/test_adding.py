@@ -42,6 +42,20 @@ def test_the_account_says_where_each_thing_is(empty, tmp_path):
     ]
 
 
+def test_a_folder_that_moves_leaves_no_edited_file_behind(empty, tmp_path):
+    written(tmp_path, "old/a.md", "Apples.")
+    written(tmp_path, "old/b.md", "Bananas.")
+    empty.add(tmp_path / "old", vectors=False)
+    written((tmp_path / "old").rename(tmp_path / "new"), "b.md", "Cherries.")
+    empty.add(tmp_path / "new", vectors=False)
+    assert [holding.name for holding in empty.holdings()] == ["new"]
+
+
+def test_a_pdf_at_an_address_with_no_ending(empty, site):
+    (site[0] / "2101.00001v2").write_bytes((SAMPLES / "talk.pdf").read_bytes())
+    assert empty.add(f"{site[1]}/2101.00001v2", vectors=False).passages == 2
+
+
 def test_a_scan_that_was_not_read_is_reported_each_time(empty, tmp_path):
     pypdfium2.PdfDocument(SAMPLES / "talk.pdf")[3].render().to_pil().save(tmp_path / "a.pdf")
     for _ in range(2):

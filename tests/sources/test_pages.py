@@ -31,6 +31,8 @@ def test_a_paper_has_its_structure_and_pages_without_its_running_heads():
         (3, "text", "", "3 A slip"),
     ]
     assert texts([document])[2] == "Multiply both sides by $1-x$, and all the terms but two of them cancel in pairs."
+    assert "Take $m=2$ and" in texts([document])[4]
+    assert texts([document])[4].endswith("(footnote: Any even number would do.)")
     assert "Notes on sums" not in "".join(texts([document]))
     assert {passage.origin for passage in document.passages} == {"rebuilt"}
 

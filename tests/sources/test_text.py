@@ -122,3 +122,11 @@ def test_a_notebooks_cells_are_apart(tmp_path):
     cells = [("markdown", "Use %%time on $a$.\n```\nopen"), ("code", "%%time\n# no heading"), ("markdown", "So $b$.")]
     text = json.dumps({"cells": [{"cell_type": kind, "source": source} for kind, source in cells]})
     assert formulas(read(written(tmp_path, "a.ipynb", text))) == trees("a", "b")
+
+
+def test_a_sheets_solutions_belong_to_its_exercises(tmp_path):
+    found = passages(
+        read(written(tmp_path, "a.md", "## Exercises\n1. Add.\n1. Halve.\n## Solutions\n1. Two.\n2. One."))
+    )
+    assert [p.number for p in found] == ["Exercise 1", "Exercise 2", "", ""]
+    assert (Role.PROVES, "Exercise 2") in found[3].names

@@ -44,6 +44,7 @@ _PATTERNS = [
             " (?:is|are|be) ",
             rf"(?:{_OPENER}(?:,| that)?|(?P<further>[,;:]| and)|^-|\n-) {_LIST} (?P<verb>is|are|be) {_NOUN}{_PHRASE}",
         ),
+        (" will ", rf"{_LIST} will (?:always |usually )?(?:be|denote) {_NOUN}{_PHRASE}"),
         (" being ", rf"{_LIST} being {_NOUN}{_PHRASE}"),
         ("ere,? ", rf"\b(?:[Ww]here|[Hh]ere,?) {_LIST} (?:is|are) (?=[a-z]{{4,}}(?:[.,;]| and| in )){_PHRASE}"),
         ("\ue000 (?:the|an?) ", rf"(?P<further>,| and) {_LIST} (?=(?:the|an?) ){_PHRASE}"),
@@ -72,6 +73,7 @@ _NOT_NOUNS = frozenset(
     "of in on at to by for from with as is are be and or that than then if so not into onto over under between about "
     "following same above below given other only case form fact way sense where when which let has have gives implies "
     "shows means because since equals yields satisfies get find this thus hence always unless was plus minus times "
+    "number constant value "
     "equation inequality identity relation formula condition expression statement property assumption".split()
 )
 _DANGLING = re.compile(r"(?: (?:of|in|on|at|to|by|for|from|and|or|the|an?|over|between))+$")
@@ -148,6 +150,12 @@ def _subjects(match: re.Match[str], written: dict[int, str]) -> list[tuple[int, 
     )
     sentence = re.split(r"[.?!] ", before)[-1]
     if parts.get("further") and not re.search(_OPENER, sentence):
+        return []
+    after = re.split(r"[.;]", match.string[match.start("phrase") :][:200])[0]
+    is_shared_out = len(subjects) > 1 and re.search(
+        rf"respectively|^[^\ue000]* and (?!{_ONE}|let|suppose|assume)", after
+    )
+    if is_shared_out or re.search(r"\b(?:not|never|unless)\b[^,;]*$|n't[^,;]*$", sentence):
         return []
     if _OBJECT.search(before) and not before.endswith("enote by ") and match.start("symbols") < match.start("phrase"):
         subjects = subjects[1:] * ("," in match["symbols"])  # "a subgroup of G, H denotes"

@@ -38,6 +38,8 @@ _ASKING = frozenset(
     )
 )
 _MOST_CANDIDATES, _MOST_FOUND = 2000, 20
+_LONGEST = 300  # characters of a question
+_DIVISIONS = ("chapter", "ch", "lecture", "section", "sec")
 _ENOUGH = 2 / 3  # of the question's other words must be in what is found
 
 
@@ -46,32 +48,41 @@ class Reference:
     words: tuple[str, ...]  # that it may be printed with, likeliest first
     number: str
     part: str
-    keywords: frozenset[str]  # the rest of the question, which says in which document
+    keywords: frozenset[str]  # the rest of the question, which may say in which document
+    names_work: bool  # "in Rudin"
 
     def __str__(self) -> str:
         return f"{self.words[0].title()} {self.number.upper()}{f'({self.part})' if self.part else ''}"
 
 
-def reference_in(text: str) -> Reference | None:
+def references_in(text: str) -> list[Reference]:
     """A question that has a formula of its own is about that, wherever it was set."""
-    found = sorted(
-        _REFERENCE.finditer(text[:300]),
-        key=lambda each: each["word"].lower() in ("chapter", "ch", "lecture", "section"),
-    )
-    if not found or len(text) > 300:
-        return None
-    first = found[0]
-    rest = f"{text[: first.start()]} {text[first.end() :]}"
-    if any(not re.fullmatch(r"[\w.-]+", span.source) for span in find_formulas(rest)):
-        return None
-    words = next(printed for typed, printed in _WORDS.items() if first["word"].lower() in typed.split("|"))
+    found = list(_REFERENCE.finditer(text)) if len(text) <= _LONGEST else []
+    # "Exercise 3 of chapter 2" is one thing.
+    found = [each for each in found if each["word"].lower() not in _DIVISIONS] or found[:1]
+    rest = text
+    for each in reversed(found):
+        rest = f"{rest[: each.start()]} {rest[each.end() :]}"
+    if not found or any(not re.fullmatch(r"[\w.-]+", span.source) for span in find_formulas(rest)):
+        return []
     keywords = frozenset([*stems(rest), *re.findall(r"\d+", rest)]) - _ASKING
-    return Reference(
-        tuple(word.replace("_", " ") for word in words.split()),
-        first["number"].lower(),
-        (first["part"] or "").lower(),
-        keywords,
-    )
+    names_work = re.search(r"\b(?:in|of|from|by) +(?:the )?[A-Z][a-z]|['’]s\b", rest) is not None
+    return [
+        Reference(_printed(each["word"]), each["number"].lower(), (each["part"] or "").lower(), keywords, names_work)
+        for each in found
+    ]
+
+
+def _printed(word: str) -> tuple[str, ...]:
+    words = next(printed for typed, printed in _WORDS.items() if word.lower() in typed.split("|"))
+    return tuple(each.replace("_", " ") for each in words.split())
+
+
+def without_label(text: str) -> str:
+    """A problem that was pasted with its "Problem 1." in front."""
+    found = _REFERENCE.match(text.lstrip())
+    rest = re.sub(r"^[.:)] +", "", text.lstrip()[found.end() :]) if found else ""
+    return rest if rest[:1].strip() and find_formulas(rest) and not references_in(text) else text
 
 
 def part_in(text: str, part: str) -> tuple[int, int] | None:
@@ -88,6 +99,8 @@ def part_in(text: str, part: str) -> tuple[int, int] | None:
 
 def numbered(reference: Reference, catalogue: Catalogue, structure: Structure, scope: Scope) -> list[list[Stored]]:
     """The passages of each thing that has the number, in the documents that best fit the rest of the question."""
+    # Many documents have an "Exercise 2", but whoever asks about "Proposition 4.1.6" means one that they have.
+    enough = 0 if "." in reference.number and not reference.names_work else _ENOUGH
     condition = (
         "p.id IN (SELECT passage FROM names WHERE name = ?1 AND role = 'number') "
         f"AND (?2 = '[]' OR p.collection {AMONG.replace('?', '?2')}) AND (?3 "
@@ -104,7 +117,8 @@ def numbered(reference: Reference, catalogue: Catalogue, structure: Structure, s
             if not scope.tags or {tag.casefold() for tag in json.loads(each.tags)} & set(scope.tags)
         ]
         fits = [_fit(reference, each) for each in found]
-        best = [each for each, fit in zip(found, fits, strict=True) if fit == max(fits) and fit[0] >= _ENOUGH]
+        most = max(fits, default=None)
+        best = [each for each, fit in zip(found, fits, strict=True) if fit == most and fit[0] >= enough]
         things = [thing for each in _firsts(best) if (thing := _thing(each, name, reference, catalogue, structure))]
         if things:
             return things

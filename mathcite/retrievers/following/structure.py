@@ -98,7 +98,17 @@ class Structure:
         own = self.whole(passage) if passage.kind != Kind.TEXT else [passage]
         proof, statement = self.proof(passage), self.statement(passage)
         inside = {each.id for each in (*own, *proof)} | {statement.id if statement else 0}
-        targets = (self._target(name, passage) for name in self._names([*own, *proof], Role.LINK)[:MOST_LINKS])
+        after = self._beside(own[-1], 1, _MOST_BETWEEN)
+        between = [
+            each
+            for each in after
+            if proof
+            and proof[0].document == each.document
+            and each.id < proof[0].id <= after[-1].id + 1
+            and each.kind in _BETWEEN
+        ]
+        names = self._names([*own, *between, *proof], Role.LINK)
+        targets = (self._target(name, passage) for name in names[:MOST_LINKS])
         uses = sorted({target.id: target for target in targets if target and target.id not in inside}.values())
         # What a proof uses, its theorem rests on.
         users = (self.statement(each) or each for each in self._pointing_at(own, Role.LINK) if each.id not in inside)

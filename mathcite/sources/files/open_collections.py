@@ -149,7 +149,7 @@ OPEN_COLLECTIONS = (
         "The Stacks Project",
         "GFDL 1.2 or later",
         ("stacks/stacks-project",),
-        r"(?!fdl|chapters|bibliography)[^/]+\.tex|tags/tags",
+        r"(?!fdl|bibliography)[^/]+\.tex|tags/tags",
         _by_tag,
     ),
     OpenCollection(

@@ -30,7 +30,7 @@ def is_address(name: object) -> bool:
 
 def public(address: str) -> str:
     """Without a password or a fragment, neither of which belongs in a citation."""
-    return re.sub(r"(?<=//)[^/?#]*@", "", address.partition("#")[0], count=1)
+    return re.sub(r"(?<=//)[^/?#]*@", "", address.partition("#")[0], count=1).replace(" ", "%20")
 
 
 def host_of(address: str) -> str:
@@ -83,7 +83,9 @@ def _fetch_once(address: str, folder: Path, progress: bool) -> Path:
         if kind.startswith("text/") and (charset := response.charset_encoding) and charset.lower() != "utf-8":
             # The header outranks what the page says of itself, and so does a byte-order mark.
             path.write_text(path.read_bytes().decode(response.encoding or charset), encoding="utf-8-sig")
-    return path
+    with path.open("rb") as file:  # arXiv's names have no ending, and not every server says what it sends
+        is_unnamed_pdf = file.read(5) == b"%PDF-" and path.suffix.lower() != ".pdf"
+    return path.rename(f"{path}.pdf") if is_unnamed_pdf else path
 
 
 @contextmanager

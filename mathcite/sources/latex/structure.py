@@ -21,7 +21,9 @@ _STRUCTURE = re.compile(
     rf"(?P<marks>(?:{MARK}){{0,3}})\\(?:(?P<level>{'|'.join(LEVELS)}|frametitle|frame)\b\*?"
     r"|(?P<edge>begin|end)\s*\{(?P<environment>[\w-]+\*?)\})"
 )
-_PICTURE = re.compile(r"\\begin\{(tikzpicture|pspicture|picture|xy|tikzcd)\*?\}.*?(?:\\end\{\1\*?\}|\Z)", re.DOTALL)
+_PICTURE = re.compile(
+    r"\\begin\{(tikzpicture|pspicture|picture|xy|tikzcd|asy|circuitikz|forest)\*?\}.*?(?:\\end\{\1\*?\}|\Z)", re.DOTALL
+)
 _ENSURED = re.compile(r"\\ensuremath(?![a-zA-Z])")
 _SLIDE, _BLOCKS = len(LEVELS), ("block", "alertblock", "exampleblock")
 _PLANETMATH_KINDS = {"Theorem": Kind.THEOREM, "Corollary": Kind.THEOREM, "Result": Kind.THEOREM, "Proof": Kind.PROOF,

@@ -130,7 +130,7 @@ def _books(tree: Tree) -> dict[Path, Book]:
 
 def _is_main(path: Path) -> bool:
     with suppress(Unreadable):
-        return root_tag(path) in ("pretext", "mathbook")
+        return root_tag(path) in ("pretext", "mathbook", "docinfo")
     return False
 
 

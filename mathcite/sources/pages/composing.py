@@ -16,15 +16,16 @@ _ACCENTS = {
 _ACCENTS |= {mark: mark for mark in _ACCENTS.values()}
 _OVERLAID = {
     "↦→": "↦", "↦−": "↦", "↪→": "↪", "←↩": "↩", "−→": "→", "←−": "←", "←→": "↔", "=⇒": "⇒", "⇐=": "⇐", "⇐⇒": "⇔",
-    "∼=": "≅", "|=": "⊨", "/∈": "∉", "∈/": "∉", "−−": "−", "→→": "↠", "▷◁": "⋈",
+    "∼=": "≅", "|=": "⊨", "/∈": "∉", "∈/": "∉", "−−": "−", "→→": "↠", "▷◁": "⋈", "/0": "∅",
 }  # fmt: skip
+_WIDE = {"ˆ": "widehat", "˜": "widetilde", "→": "overrightarrow"}
 _PIECES = {frozenset("⌈⌊"): "[", frozenset("⌉⌋"): "]"}
 
 
 def composed(glyphs: list[Box]) -> list[Box]:
     boxes: list[Box] = []
     waiting: Box | None = None  # an accent whose base comes next
-    for glyph in _without_braces(glyphs):
+    for glyph in glyphs:
         last = boxes[-1] if boxes else None
         if last and _join(last, glyph):
             continue
@@ -36,24 +37,6 @@ def composed(glyphs: list[Box]) -> list[Box]:
             boxes.append(glyph)
         waiting = glyph if glyph.text in _ACCENTS and boxes[-1:] == [glyph] else None
     return _with_wide_accents(_with_dots(boxes))
-
-
-def _without_braces(glyphs: list[Box]) -> list[Box]:
-    """A brace under or over a formula, and its label, comment on it without changing it."""
-    unwanted = set()
-    for place, tip in enumerate(glyphs):
-        if tip.text == "⏟":
-            unwanted.add(place)
-            for step in (1, -1):
-                at = place + step
-                while (
-                    0 <= at < len(glyphs)
-                    and glyphs[at].size < 0.9 * tip.size
-                    and 0.3 < (tip.bottom - glyphs[at].baseline) * step / tip.size < 1.5
-                ):
-                    unwanted.add(at)
-                    at += step
-    return [glyph for place, glyph in enumerate(glyphs) if place not in unwanted] if unwanted else glyphs
 
 
 def _with_dots(boxes: list[Box]) -> list[Box]:
@@ -131,7 +114,9 @@ def _with_accent(base: Box, accent: Box) -> Box:
 
 
 def _with_wide_accents(boxes: list[Box]) -> list[Box]:
-    for place in reversed([place for place, box in enumerate(boxes) if box.is_tall and box.text in "ˆ˜"]):
+    for place in reversed(
+        [place for place, box in enumerate(boxes) if box.text in _WIDE and (box.is_tall or box.text == "→")]
+    ):
         accent = boxes.pop(place)
 
         def is_under(at: int, accent: Box = accent) -> bool:
@@ -139,16 +124,17 @@ def _with_wide_accents(boxes: list[Box]) -> list[Box]:
             return (
                 0 <= at < len(boxes)
                 and accent.left - slack < boxes[at].centre < accent.right + slack / 2
-                and 0 < accent.bottom - boxes[at].baseline < 1.2 * accent.size
+                and 0.35 < (accent.bottom - boxes[at].baseline) / accent.size < 1.2
+                and (accent.is_tall or boxes[at].size > 0.95 * accent.size)
             )
 
         start = end = place
         while is_under(end):
             end += 1
-        while end == place and is_under(start - 1):
+        while end == place and accent.is_tall and is_under(start - 1):
             start -= 1
         if inner := boxes[start:end]:
-            boxes[start:end] = [
-                built(rf"\wide{'hat' if accent.text == 'ˆ' else 'tilde'}{{{latex_of(inner)}}}", inner, inner[0])
-            ]
+            boxes[start:end] = [built(rf"\{_WIDE[accent.text]}{{{latex_of(inner)}}}", inner, inner[0])]
+        elif accent.text == "→":
+            boxes.insert(place, accent)
     return boxes

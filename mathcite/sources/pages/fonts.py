@@ -45,26 +45,30 @@ _AMS_B = (
     f"≨≩≰≱≮≯⊀⊁≨≩≰≱⪇⪈⋠⋡⋨⋩⋦⋧≰≱⪵⪶⪹⪺⪉⪊≁≇╱╲⊊⊋⊈⊉⫋⫌⫋⫌⊊⊋⊈⊉∦∤∤∦⊬⊮⊭⊯⋭⋬⋪⋫↚↛⇍⇏⇎↮⋇∅∄{_CAPITALS}ˆˆ˜˜¤Ⅎ⅁¤¤¤¤℧ð≂ℶℷℸ⋖⋗⋉⋊∣∥∖∼≈≊⪸⪷↶↷ϝϰkℏℏ϶"
 )
 _ROMAN = f"ΓΔΘΛΞΠΣΥΦΨΩﬀﬁﬂﬃﬄıȷ`´ˇ˘¯˚¸ßæœøÆŒØ{''.join(map(chr, range(32, 127)))}¨"
+# Bitmap fonts have no name. TeX's two encodings for text keep their ligatures in different places.
+_NAMELESS = f"`´ˆ˜¨˝˚ˇ˘¯˙ﬀﬁﬂﬃﬄ“”„«»–—¤¤ıȷﬀﬁﬂﬃﬄ{_ROMAN[32:]}"
 _FONTS = (
     (r"cmex|mathextension|[tp]xex|mtex|euex|lmex", Font(Style.MATH, EXTENSION, is_extension=True)),
     (r"cmb?sy|mathsymbols|[tp]xb?sy(?![a-z])|[tp]xsys|mtsy|lmsy", Font(Style.MATH, _SYMBOLS, "mathcal")),
     (r"cmmib|mathitalic\d*-bold|[tp]xbmi", Font(Style.MATH, _ITALIC, "boldsymbol")),
-    (r"cmmi|mathitalic|[tp]xmi|mtmi|lmmi|pazomath|eur[mb]|mathmi", Font(Style.MATH, _ITALIC)),
+    (r"cmmi|mathitalic|[tp]xmi|mtmi|lmmi|pazomath(?!black)|eur[mb]|mathmi", Font(Style.MATH, _ITALIC)),
     (r"msam|[tp]xsya", Font(Style.MATH, _AMS_A)),
-    (r"msbm|[tp]xsyb|bbm|dsrom|bbold", Font(Style.MATH, _AMS_B, "mathbb")),
-    (r"euf[mb]", Font(Style.MATH, "", "mathfrak")),
-    (r"rsfs|eus[mb]", Font(Style.MATH, "", "mathcal")),
-    (r"math|^symbol|standardsym|opensymbol|stmary|wasy|lasy", Font(Style.MATH)),
+    (r"msbm|[tp]xsyb|bbm|dsrom|bbold|blackboard|katex_ams", Font(Style.MATH, _AMS_B, "mathbb")),
+    (r"euf[mb]|katex_fraktur", Font(Style.MATH, "", "mathfrak")),
+    (r"rsfs|eus[mb]|katex_(?:cali|script)", Font(Style.MATH, "", "mathcal")),
+    (r"math|katex_size|^symbol|standardsym|opensymbol|stmary|wasy|lasy", Font(Style.MATH)),
     (r"cmi?tt|sftt|mono|courier|nimbusmon|consol|typewriter", Font(Style.TYPED, _ROMAN)),
     (r"bold|black|demi|-medi|cm(ss)?bx|cmb\d|sf(bx|sx|bi)|cmcsc|sfcc|caps", Font(Style.BOLD, _ROMAN)),
     (r"ital|obli|slant|-it$|cm(ti|sl|ssi)|sf(ti|sl|si)", Font(Style.ITALIC, _ROMAN)),
     (r"^cm|^lm", Font(Style.ROMAN, _ROMAN)),
+    (r"^$", Font(Style.ROMAN, _NAMELESS)),
 )
-# Adobe's private characters for the pieces of tall brackets, Unicode's own, and what Ghostscript makes of two letters.
+# Adobe's private characters for the pieces of tall brackets, Unicode's own, KaTeX's for a negation, and look-alikes.
 _SPELLINGS = str.maketrans(
     {chr(0xF8EB + place): sign for place, sign in enumerate("(¦(⌈¦⌊{{{¦¦)¦)⌉¦⌋}}}")}
     | dict(zip("⎛⎜⎝⎞⎟⎠⎡⎢⎣⎤⎥⎦⎧⎨⎩⎪⎫⎬⎭", "(¦()¦)⌈¦⌊⌉¦⌋{{{¦}}}", strict=True))
     | {
+        "\ue020": "\u0338",
         "\x02": "-",
         "\ufffe": "-",
         "\u00ad": "-",

@@ -29,7 +29,7 @@ class Habits(NamedTuple):
 
 def habits_of(boxes: list[Box], known: Habits) -> Habits:
     marked = {box.text for box in boxes if box.style == Style.MATH}
-    letters = sum(len(text) == 1 and text.isascii() and text.isalpha() for text in marked)
+    letters = sum(len(text) == 1 and "a" <= text <= "z" for text in marked)
     return Habits(known.has_math_letters or letters > 0, known.has_math_commas or "," in marked)
 
 
@@ -57,6 +57,8 @@ def _guess(groups: list[list[Box]], place: int, habits: Habits, is_italic: bool)
     if style == Style.TYPED:
         return Guess.TEXT
     if not is_letter(word[0]):
+        if text in ")]|" and has_scripts:
+            return Guess.MATH
         if text.isdigit() and style == Style.ROMAN:
             is_among_italics = is_italic and before is not None and before.style == Style.ITALIC and is_letter(before)
             return Guess.MATH if has_scripts or (is_among_italics and habits.has_math_letters) else Guess.EITHER
@@ -89,7 +91,7 @@ def _guess(groups: list[list[Box]], place: int, habits: Habits, is_italic: bool)
             and (len(text) < 2 or has_scripts or is_beside_math or (len(text) == 2 and not is_italic))
             else Guess.TEXT
         )
-    if word[-1].below and style != Style.BOLD:
+    if style != Style.BOLD and (word[-1].below or (has_scripts and style == Style.ITALIC and len(text) < 4)):
         return Guess.MATH
     if style == Style.BOLD and len(text) == 1:
         near = [groups[at] for at in (place - 1, place + 1) if 0 <= at < len(groups)]

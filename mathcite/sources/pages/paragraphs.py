@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from mathcite.formulas.symbols import RELATIONS
+from mathcite.sources.leads import Lead, lead_in
 from mathcite.sources.pages.fonts import Style
 from mathcite.sources.pages.glyphs import Box
 from mathcite.sources.pages.inline import OPERATORS, Guess, Habits, guesses
@@ -14,6 +15,8 @@ from mathcite.sources.pages.writing import NAMES, QUAD, SPACE, gap, is_letter, t
 
 _EQUATION_NUMBER = re.compile(r"\(((?:[A-Z]\.?)?\d[\d.]*[a-z′']?|[∗*†⋆]+)\)")
 BULLET = re.compile(r"(?:[∙•▶▷◦∘–⋆∗■]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]) ")
+UNNUMBERED = ("references", "bibliography", "introduction", "exercises", "problems", "solutions", "acknowledgements")
+CELL = 1.1  # ems, between the columns of a table
 _CONTENTS = re.compile(r"(?:\. ?){6,}\d+$")
 
 
@@ -56,35 +59,16 @@ class Block:
     is_indented: bool = False
 
 
-def furniture(pages: dict[int, list[Line]], is_slides: bool) -> set[int]:
-    """The `id` of each running head, footer and page number."""
-    edges: list[tuple[int, Line]] = []
-    for number, lines in pages.items():
-        if lines:
-            top, bottom = max(line.baseline for line in lines), min(line.baseline for line in lines)
-            edges += [
-                (number, line) for line in lines if min(top - line.baseline, line.baseline - bottom) < 0.6 * line.size
-            ]
-    body = body_size([line for lines in pages.values() for line in lines])
-
-    def keys(number: int, line: Line) -> set[tuple[object, ...]]:
-        """It repeats if it has the same words at the same height, or a number that rises with the page's."""
-        height = round(line.baseline / 3)
-        counts = re.findall(r"^\d{1,4}\b(?!\.)|(?<![\d.])\b\d{1,4}$", line.text) if not is_slides else []
-        return {(height, re.sub(r"\d+", "", line.text)), *((height, int(count) - number) for count in counts)}
-
-    repeats = Counter(key for number, line in edges for key in keys(number, line))
-    found = {
-        id(line)
-        for number, line in edges
-        if line.size < (0.9 if is_slides else 1.1) * body
-        and (
-            max(repeats[key] for key in keys(number, line)) >= min(3, max(2, sum(map(bool, pages.values())) - 1))
-            or re.fullmatch(r"\d{1,4}(?: ?/ ?\d+)?|[ivxl]+", line.text)
-        )
-    }
-    heights = {(number, round(line.baseline)) for number, line in edges if id(line) in found}
-    return found | {id(line) for number, line in edges if (number, round(line.baseline)) in heights}
+def lead_of(line: Line) -> Lead | None:
+    """A "Theorem 3" that is set off by its type, or by having a line to itself."""
+    if line.boxes[0].style in (Style.BOLD, Style.ITALIC) and (lead := lead_in(line.text)):
+        return lead
+    bold = next((place for place, box in enumerate(line.boxes) if box.style != Style.BOLD), 0)
+    for text in (line.text, Line(line.boxes[:bold]).text if bold else ""):
+        lead = lead_in(f"**{text}**{line.text[len(text) :]}")
+        if lead and lead.end >= len(text) + 4 and (bold or line.text[-1] not in ".:" or not lead.number):
+            return lead._replace(end=lead.end - 4)
+    return None
 
 
 def body_size(lines: list[Line]) -> float:
@@ -121,7 +105,7 @@ def _without_numbers(lines: list[Line]) -> list[Line]:
             is_math
             and cuts
             and (found := _EQUATION_NUMBER.fullmatch(text_of(boxes[: cuts[0]])))
-            and gap(*boxes[cuts[0] - 1 : cuts[0] + 1]) > 1.5
+            and gap(*boxes[cuts[0] - 1 : cuts[0] + 1]) > 0.95
         ):
             kept.append(Line(boxes[cuts[0] :], number=found[1]))
         elif not (_CONTENTS.search(line.text) or (has_contents and cuts and text_of(boxes[cuts[-1] :]).isdigit())):
@@ -136,10 +120,10 @@ def blocks(lines: list[Line], body: float, habits: Habits) -> list[Block]:
         if not prose:
             continue
         margin, edge = min(line.left for line in prose), max(line.right for line in prose)
-        steps = Counter(
-            round(a.baseline - b.baseline) for a, b in pairwise(prose) if 0.9 < (a.baseline - b.baseline) / body < 2.2
+        steps = (
+            a.baseline - b.baseline for a, b in pairwise(column) if a.size == b.size == body and a.right > edge - body
         )
-        leading = min((step for step, count in steps.items() if 3 * count >= max(steps.values())), default=1.2 * body)
+        leading = min((step for step in steps if 1.1 < step / body < 2.2), default=1.2 * body)
         before = None
         for line in column:
             block = Block([line], heading_size=_heading_size(line, body, edge))
@@ -165,12 +149,9 @@ def _space(before: Line, line: Line) -> float:
 def _heading_size(line: Line, body: float, edge: float) -> float:
     letters = sum(map(is_letter, line.boxes))
     is_bold = line.share(Style.BOLD) == 1 and re.match(r"[A-Z\d][\d.]* \w", line.text) and not line.text.endswith(".")
+    is_bold = (is_bold and line.text[0].isdigit()) or (line.share(Style.BOLD) == 1 and line.text.lower() in UNNUMBERED)
     is_large = line.size > 1.12 * body and 2 * letters > len(line.boxes)
-    return (
-        line.size
-        if letters > 2 and (is_large or (is_bold and line.right < edge - body and line.text[0].isdigit()))
-        else 0.0
-    )
+    return line.size if letters > 2 and (is_large or (is_bold and line.right < edge - body)) else 0.0
 
 
 def _is_display(line: Line, before: Line | None, margin: float, edge: float, habits: Habits, last: list[Block]) -> bool:
@@ -219,6 +200,9 @@ def _continues(block: Block, new: Block, leading: float, edge: float) -> bool:
         return 0 < drop < 1.5 * size and not line.text[0].isdigit()
     if abs(drop) < 0.5 * size:
         return True
+    is_row = any(any(gap(*pair) > CELL for pair in pairwise(each.boxes[3:])) for each in (before, line))
+    if is_row or before.text[-1] in "□■∎" or (line.boxes[0].style == Style.BOLD and lead_of(line)):
+        return False
     is_apart = drop > 1.25 * leading and _space(before, line) > 0.55 * size
     is_ended = before.right < edge - 3 * size and before.text[-1] in ".:?!□"
     is_indented = line.left > before.left + 0.6 * size and not (

@@ -9,19 +9,21 @@ from typing import TYPE_CHECKING, Any
 
 import pypdfium2
 
-from mathcite.sources.documents import Document, Kind, Origin, Unreadable
+from mathcite.sources.documents import Document, Kind, Origin, Passage, Unreadable
 from mathcite.sources.draft import FlowDraft
 from mathcite.sources.files.opening import read_bytes
 from mathcite.sources.files.tree import Job
 from mathcite.sources.latex.inputs import figures
 from mathcite.sources.leads import Lead, titled
-from mathcite.sources.pages import paragraphs
+from mathcite.sources.pages import margins, paragraphs
 from mathcite.sources.pages.fonts import Style
 from mathcite.sources.pages.glyphs import MAX_GLYPHS, drawn_on
 from mathcite.sources.pages.inline import habits_of
-from mathcite.sources.pages.paragraphs import Block, Line
-from mathcite.sources.pages.shapes import lines_of, rebuilt
-from mathcite.sources.pages.typeset import Typeset, lead_of
+from mathcite.sources.pages.paragraphs import Block, Line, lead_of
+from mathcite.sources.pages.runs import interleaved, lines_of
+from mathcite.sources.pages.scripts import as_row
+from mathcite.sources.pages.shapes import rebuilt
+from mathcite.sources.pages.typeset import Typeset
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -70,7 +72,10 @@ def read(job: Job) -> Iterator[Document]:
             width, height = pdf.get_page_size(count // 2) if count else (0, 1)
         if count > MAX_PAGES:
             raise Unreadable(f"it has more than {MAX_PAGES:,} pages")
-        reading = _Reading(job, pdf, is_slides=width > 1.2 * height)
+        is_web_page = facts.get("Producer", "").startswith("Skia")
+        if is_web_page:
+            job.note("a browser printed it, which garbles roots and matrices; the page itself would be read exactly")
+        reading = _Reading(job, pdf, width > 1.2 * height, is_web_page)
         parts = -(-count // _AT_ONCE)
         for part in range(parts):
             reading.pages(range(1 + count * part // parts, 1 + count * (part + 1) // parts))
@@ -78,23 +83,24 @@ def read(job: Job) -> Iterator[Document]:
     title = (
         stated if " " in stated and not re.search(r"\.\w{3,4}$|^Microsoft", stated) else reading.title or job.path.stem
     )
-    passages = reading.draft.passages()
+    passages = reading.passages()
     yield Document(
         title, passages, credit=facts.get("Author", "").strip() or None, originals={None: data} if passages else {}
     )
 
 
 class _Reading:
-    def __init__(self, job: Job, pdf: Any, is_slides: bool) -> None:
+    def __init__(self, job: Job, pdf: Any, is_slides: bool, is_web_page: bool) -> None:
         self.draft, self.title = FlowDraft(), ""
         self._job, self._pdf, self._is_slides = job, pdf, is_slides
+        self._is_web_page = is_web_page
         self._typeset = Typeset(self.draft)
 
     def pages(self, numbers: range) -> None:
         found = {number: self._lines(number) for number in numbers}
         pages = {number: lines for number, (lines, _) in found.items()}
         everything = [line for lines in pages.values() for line in lines]
-        unwanted, body = paragraphs.furniture(pages, self._is_slides), paragraphs.body_size(everything)
+        unwanted, body = margins.furniture(pages, self._is_slides), paragraphs.body_size(everything)
         habits = self._typeset.habits = habits_of(
             [box for line in everything for box in line.boxes], self._typeset.habits
         )
@@ -106,8 +112,13 @@ class _Reading:
             footer = " ".join(line.text for line in pages[number] if id(line) in unwanted)
             if self._is_slides and _is_overlay(own[number], own.get(number + 1)):
                 continue
-            printed = re.findall(r"(\d+) ?/ ?\d+", footer)
-            slide = Lead(Kind.TEXT, number=f"Slide {printed[-1] if printed else number}")
+            with _LOCK:
+                printed = [
+                    number,
+                    *re.findall(r"^\d+$", self._pdf.get_page_label(number - 1)),
+                    *re.findall(r"(\d+) ?/ ?\d+", footer),
+                ]
+            slide = Lead(Kind.TEXT, number=f"Slide {printed[-1]}")
             if found[number][1] or self._job.recogniser.reads_everything:
                 if self._is_slides:
                     self._typeset.heading(0, "", slide)
@@ -116,14 +127,21 @@ class _Reading:
                 ):
                     continue
             self.draft.set_origin(Origin.REBUILT)
-            blocks = paragraphs.blocks(own[number], body, habits)
-            self._write(blocks, slide if self._is_slides else None, is_first=number == 1)
+            lines, footnotes = margins.without_footnotes(own[number], body)
+            self._write(
+                paragraphs.blocks(lines, body, habits), slide if self._is_slides else None, is_first=number == 1
+            )
+            self._typeset.footnotes += footnotes
+
+    def passages(self) -> list[Passage]:
+        self._typeset.end_paragraph()
+        return self.draft.passages()
 
     def _lines(self, number: int) -> tuple[list[Line], str]:
         """And why the page has to be recognised, if it has."""
         try:
             with _LOCK, closing(self._pdf[number - 1]) as page:
-                boxes, rules, is_pictured, is_hidden = drawn_on(page)
+                (boxes, rules, is_pictured, is_hidden), height = drawn_on(page), page.get_height()
         except pypdfium2.PdfiumError:
             self._job.problem("it is damaged, and was left out", page=number)
             return [], ""
@@ -134,7 +152,13 @@ class _Reading:
             self._job.note("it is blank, with no text", page=number)
         if 5 * sum(box.text == "\ufffd" or not box.text.isprintable() for box in boxes) > len(boxes):
             return [], "its fonts don't say what their characters are"
-        lines = [Line(line) for line in lines_of(rebuilt([box for box in boxes if box.text.isprintable()], rules))]
+        named = [box for box in boxes if box.text.isprintable() and box.text != "\ufffd"]
+        if len(named) < len(boxes):
+            self._job.note("its fonts don't say what some of its characters are, and those were left out", page=number)
+        rows = lines_of(rebuilt(named, rules))
+        if self._is_web_page:  # whose date and address are in 8-point type
+            rows = [as_row(row) for row in interleaved(rows) if row[0].size > 8.1 or 30 < row[0].baseline < height - 30]
+        lines = list(map(Line, rows))
         if is_pictured and (is_hidden or len(boxes) < 10 * (not self._is_slides) + 1):
             return lines, "its text is only a scanner's, which garbles formulas" if is_hidden else "it has no text"
         return lines, ""
@@ -143,6 +167,9 @@ class _Reading:
         typeset = self._typeset
         headings = [block for block in blocks if block.heading_size and not (slide and lead_of(block.lines[0]))]
         named = [block for block in headings if not re.fullmatch(r"\S+\.[a-z]{2,3}|\d.*", block.lines[0].text)]
+        named = [
+            block for block in named if block.lines[0].text.lower() not in paragraphs.UNNUMBERED or block is blocks[0]
+        ]
         title = max(named, key=lambda block: block.heading_size, default=None) if is_first else None
         if (
             is_first

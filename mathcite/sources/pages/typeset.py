@@ -6,34 +6,41 @@ from itertools import groupby, pairwise
 from mathcite.formulas.symbols import RELATIONS
 from mathcite.sources.documents import Kind, Role
 from mathcite.sources.draft import FlowDraft
-from mathcite.sources.leads import Lead, lead_in
+from mathcite.sources.leads import Lead
 from mathcite.sources.pages.fonts import Style
 from mathcite.sources.pages.glyphs import Box
 from mathcite.sources.pages.inline import Habits, runs
-from mathcite.sources.pages.paragraphs import BULLET, Block, Line
+from mathcite.sources.pages.paragraphs import BULLET, CELL, Block, Line, lead_of
 from mathcite.sources.pages.writing import SPACE, gap, is_letter, latex_of, text_of
 
 _STARS = {Style.BOLD: "**", Style.ITALIC: "*"}
 
 
 class Typeset:
-    def __init__(
-        self,
-        draft: FlowDraft,
-    ) -> None:
+    def __init__(self, draft: FlowDraft) -> None:
         self._draft, self.habits = draft, Habits(False, False)
         self.vocabulary: set[str] = set()  # the hyphenated words that the document prints within a line
         self.marks_ends = False  # of its proofs, with a square
         self._open: Lead | None = None
         self._is_italic = False  # the open theorem's statement
         self._last: Block | None = None
+        self.footnotes: list[list[Line]] = []  # which wait for the paragraph that the page's end broke
 
     def title(self, block: Block) -> str:
-        return self._draft.taken(lambda: self._paragraph(block.lines, is_plain=True))
+        return self._draft.taken(lambda: self._paragraph(block.lines, is_plain=True)).replace(" | ", " ")
 
     def heading(self, level: int, title: str, lead: Lead | None = None) -> None:
+        self.end_paragraph()
         self._open = self._last = None
         self._draft.heading(level, title, lead)
+
+    def end_paragraph(self) -> None:
+        for lines in self.footnotes:
+            self._draft.write(" (footnote: ")
+            self._paragraph(lines, is_plain=False)
+            self._draft.write(")")
+        self.footnotes = []
+        self._draft.paragraph()
 
     def write(self, block: Block) -> None:
         draft, last, first = self._draft, self._last, block.lines[0]
@@ -41,18 +48,21 @@ class Typeset:
         if block.is_display:
             for line in block.lines:
                 draft.mark(Role.NUMBER, line.number and f"Equation {line.number}")
-            draft.formula(_display(block.lines).removesuffix("□").removesuffix(r"\quad"), True)
+            draft.formula(re.sub(r"(?:\\quad)? ?□", "", _display(block.lines)), True)
             return
         lead = lead_of(first)
-        if self._open and (lead or self._ends_box(block, last)):
-            draft.close()
-            self._open = None
         lines = block.lines
         # A sentence goes on after a display, and on the next page.
         is_run_on = (
             last and not lead and not BULLET.match(first.text) and first.text[0].islower() and not block.is_set_off
         )
-        draft.write(" ") if is_run_on else draft.paragraph()
+        if is_run_on:
+            draft.write(" ")
+        else:
+            self.end_paragraph()
+        if self._open and not is_run_on and (lead or self._ends_box(block, last)):
+            draft.close()
+            self._open = None
         if lead:
             rest = first.boxes[_boxes_in(first, lead.end) :]
             lines = [Line(rest), *lines[1:]] if rest else lines[1:]
@@ -67,7 +77,6 @@ class Typeset:
 
     def _ends_box(self, block: Block, last: Block | None) -> bool:
         assert self._open
-        is_beside_list = any(each and BULLET.match(each.lines[0].text) for each in (block, last))
         if last and last.lines[-1].text[-1] in "□■∎":
             return True
         if self._is_italic:
@@ -76,7 +85,8 @@ class Typeset:
             )
         if self._open.kind == Kind.PROOF and self.marks_ends:
             return False
-        return block.is_set_off and not is_beside_list and not (last and last.is_display and not block.is_indented)
+        may_go_on = last and (last.is_display or BULLET.match(last.lines[0].text)) and not block.is_indented
+        return block.is_set_off and not may_go_on and not BULLET.match(block.lines[0].text)
 
     def _paragraph(self, lines: list[Line], is_plain: bool) -> None:
         draft, before = self._draft, None
@@ -84,7 +94,7 @@ class Typeset:
             for style, group in [(Style.MATH, iter(boxes))] if is_formula else groupby(boxes, lambda box: box.style):
                 if not (part := list(group)):
                     continue
-                draft.write(" " * bool(before and gap(before, part[0]) > SPACE))
+                draft.write(_space(before, part[0]) if before else "")
                 before = part[-1]
                 if is_formula:
                     draft.formula(latex_of(part))
@@ -108,18 +118,6 @@ class Typeset:
         return boxes[:-1] if boxes and boxes[-1].text in "□■∎" else boxes
 
 
-def lead_of(line: Line) -> Lead | None:
-    """A "Theorem 3" that is set off by its type, or by having a line to itself."""
-    if line.boxes[0].style in (Style.BOLD, Style.ITALIC) and (lead := lead_in(line.text)):
-        return lead
-    bold = next((place for place, box in enumerate(line.boxes) if box.style != Style.BOLD), 0)
-    for text in (line.text, Line(line.boxes[:bold]).text if bold else ""):
-        lead = lead_in(f"**{text}**{line.text[len(text) :]}")
-        if lead and lead.end >= len(text) + 4 and (bold or line.text[-1] not in ".:" or not lead.number):
-            return lead._replace(end=lead.end - 4)
-    return None
-
-
 def _boxes_in(line: Line, characters: int) -> int:
     wanted, count = len(line.text[:characters].replace(" ", "")), 0
     while wanted > 0 and count < len(line.boxes):
@@ -132,13 +130,15 @@ def _is_italic(lines: list[Line]) -> bool:
     return 2 * letters.count(Style.ITALIC) > len(letters) > 8
 
 
+def _space(before: Box, box: Box) -> str:
+    return " | " if gap(before, box) > CELL else " " * (gap(before, box) > SPACE)
+
+
 def _prose(boxes: list[Box]) -> str:
-    """A footnote's mark is left out, and an ordinal's ending kept."""
-    spaces = ["", *(" " * (gap(before, box) > SPACE) for before, box in pairwise(boxes))]
-    scripts = (text_of(box.above + box.below) for box in boxes)
-    return "".join(
-        space + box.text + script * script.isalpha() for space, box, script in zip(spaces, boxes, scripts, strict=True)
-    )
+    """What is raised follows a caret, unless it is an ordinal's ending."""
+    spaces = ["", *(_space(before, box) for before, box in pairwise(boxes))]
+    scripts = (re.sub(r"^(?!(?:st|nd|rd|th)$)(?=.)", "^", text_of(box.above + box.below)) for box in boxes)
+    return "".join(space + box.text + script for space, box, script in zip(spaces, boxes, scripts, strict=True))
 
 
 def _display(lines: list[Line]) -> str:

@@ -82,6 +82,9 @@ def latex_of(boxes: Sequence[Box]) -> str:
         before = gap(groups[place - 1][-1], word[0]) if place else 0
         after = gap(word[-1], groups[place + 1][0]) if place + 1 < len(groups) else 0
         is_wide = before > QUAD and not {word[0].text, groups[place - 1][-1].text} & RELATIONS  # as eqnarray sets them
+        if place + 1 < len(groups) and after < SPACE and _is_prescript(word[0], groups[place + 1][0]):
+            tokens.append(f"{{}}{'^' if word[0].baseline > groups[place + 1][0].baseline else '_'}{{{latex_of(word)}}}")
+            continue
         beside = [
             text_of(other)
             for other in groups[max(0, place - 1) : place + 2]
@@ -110,6 +113,10 @@ def latex_of(boxes: Sequence[Box]) -> str:
         .replace(r"\cdot\cdot\cdot", r"\cdots")
     )
     return re.sub(r"(?:\\quad)?\(\\bmod ?([^()]*)\)", r"\\pmod{\1}", latex)
+
+
+def _is_prescript(box: Box, base: Box) -> bool:
+    return box.size < 0.8 * base.size and abs(box.baseline - base.baseline) > 0.1 * base.size and not base.is_tall
 
 
 def _one_text(found: re.Match[str]) -> str:

@@ -38,7 +38,7 @@ _TAGS = (
     "a|b|i|u|p|br|hr|em|div|span|img|strong|sup|sub|ul|ol|li|center|font|small|table|tr|td|th|details|summary|h[1-6]"
 )
 _INLINE = re.compile(
-    r":(?:eq)?label:`(?P<label>[^`\n]+)`|(?::(?:eq|num)?ref:|\{(?:eq|(?:prf:|num)?ref)\})`(?P<role>[^`\n]+)`"
+    r":(?:begin_tab|width|end_tab):(?:`[^`\n]*`)?|:(?:eq)?label:`(?P<label>[^`\n]+)`|(?::(?:eq|num)?ref:|\{(?:eq|(?:prf:|num)?ref)\})`(?P<role>[^`\n]+)`"
     rf"|{CODE}|\{{%[^{{}}\n]*%\}}|\{{\{{<[^{{}}\n]*>\}}\}}|\{{:[^{{}}\n]*\}}"
     r"|\{#(?P<anchor>[\w:.-]+)[^{}\n]*\}|(?<![\w@])@(?P<quarto>(?i:"
     + "|".join(QUARTO_WORDS)
