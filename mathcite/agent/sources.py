@@ -45,6 +45,7 @@ def label(hit: Hit) -> str:
     title = hit.title or hit.document_id
     heading = heading if heading != title and not _says(title, heading) else ""
     number = hit.location.number or ""
+    heading = "" if number and heading.lower() == number.split()[0].lower() + "s" else heading  # "Exercises"
     part = (
         f"{number} ({heading})" if number and heading and number.lower() not in heading.lower() else heading or number
     )

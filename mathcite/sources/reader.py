@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 from types import ModuleType
 
 from mathcite.errors import FormulaError
-from mathcite.sources.documents import Document, Kind, Problem, Role, Unreadable
+from mathcite.sources.documents import Document, Kind, Note, Problem, Role, Unreadable
 from mathcite.sources.files import web
 from mathcite.sources.files.folders import Complain, Source, SourceFile, open_source
 from mathcite.sources.files.opening import MAX_BINARY_BYTES, opened
@@ -76,6 +76,9 @@ class Reader:
         return earlier in (fingerprint, fingerprint + _RECOGNISED)
 
     def documents(self, file: SourceFile, complain: Complain) -> Iterator[Document]:
+        if not file.path.stat().st_size:
+            complain(Note(file.name, "it is empty"))
+            return
         try:
             for document in _module(file).read(Job(file.path, file.name, self._tree, complain, self._recogniser)):
                 if self._source.publish:

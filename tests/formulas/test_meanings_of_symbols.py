@@ -26,6 +26,8 @@ from mathcite.formulas.finding.meanings import key_of, meanings, symbols_in
         ("Let $A$ and $v$ be a matrix and a vector respectively.", {}),
         ("We do not assume that $M$ is a manifold.", {}),
         ("Now $G=(V,E)$ will always be a simple graph.", {"G": "a simple graph"}),
+        ("It is normal with mean $\\mu$ and variance $\\sigma^2$.", {"μ": "mean", "σ^2": "variance"}),
+        ("Let $\\epsilon > 0$ be given, and take a small $\\delta$.", {}),
         ("The determinant of $A$ is the product.", {}),
     ],
 )

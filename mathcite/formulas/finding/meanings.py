@@ -16,15 +16,15 @@ _SYMBOL = (
     rf"\{{?(?:{_DRESS}\s*\{{?\s*(?:{_LETTER})\s*\}}?|{_LETTER})\}}?(?:{_SUBSCRIPT})?(?:'"
     rf"|\^\{{?(?:\*|\\ast|\\prime)\}}?)?"
 )
+_SQUARE = r"(?:\^(?:2|\{2\}))?"  # "σ² is the variance" says that of the square, and not of σ
 _IN_FORMULA = re.compile(
-    rf"\\(?:text\w*|operatorname|mathrm|begin|end)\s*\{{[^{{}}]*\}}|(?P<symbol>{_SYMBOL})|\\[a-zA-Z]+|\\."
+    r"\\(?:text\w*|operatorname|mathrm|begin|end)\s*\{[^{}]*\}"
+    rf"|(?P<whole>(?P<symbol>{_SYMBOL}){_SQUARE})|\\[a-zA-Z]+|\\."
 )
 # A symbol may be introduced with its type, its arguments or its value: `f : X \to Y`, `x \in A`, `p(x)`, `n \ge 1`.
-_AFTER = (
-    r"\s*(?:\([^()]{1,20}\)|\^\{?2\}?)?\s*(?:(?:[:=>∈⊂⊆≥]|\\(?:colon|coloneqq|in"
-    r"|subset|subseteq|geq?|neq?|gt|sim)(?![a-zA-Z])).*)?"
-)
-_INTRODUCED = re.compile(rf"\s*(?P<symbols>{_SYMBOL}(?:\s*,\s*{_SYMBOL})*){_AFTER}[\s.,]*", re.DOTALL)
+_SIGN = r"[:=>∈⊂⊆≥]|\\(?:colon|coloneqq|in|subset|subseteq|geq?|neq?|gt|sim)(?![a-zA-Z])"
+_AFTER = rf"\s*(?:\([^()]{{1,20}}\))?\s*(?:(?:{_SIGN}).*)?"
+_INTRODUCED = re.compile(rf"\s*(?P<symbols>{_SYMBOL}{_SQUARE}(?:\s*,\s*{_SYMBOL})*){_AFTER}[\s.,]*", re.DOTALL)
 
 _HELD = "(?<!\ue000)\ue000++"
 _ONE = rf"(?:{_HELD}|(?<![\w'’.-])(?:[b-zB-HJ-Zα-ωΑ-Ωϵϕ]|(?<=et )[aAI]|(?<=ere )[aAI])(?![\w'’.-]))"
@@ -60,7 +60,7 @@ _PATTERNS = [
     )
 ]
 _APPOSITION = re.compile(
-    r"\b(?:[Tt]he|[Aa]n?|[Aa]ny|[Ee]very|[Ee]ach|some) "
+    r"\b(?:[Tt]he|[Aa]n?|[Aa]ny|[Ee]very|[Ee]ach|some|with|(?<=\ue000 )(?P<also>and)) "
     rf"(?P<phrase>(?:[a-zA-Z][a-z-]+ ){{1,3}})(?P<symbols>{_HELD})(?![\w-])"
 )
 _OBJECT = re.compile(r"\b(?:of|in|on|to|by|for|from|with|over|between|than) $")
@@ -73,9 +73,11 @@ _NOT_NOUNS = frozenset(
     "of in on at to by for from with as is are be and or that than then if so not into onto over under between about "
     "following same above below given other only case form fact way sense where when which let has have gives implies "
     "shows means because since equals yields satisfies get find this thus hence always unless was plus minus times "
-    "number constant value "
+    "respect all no also the an a any some each every "
     "equation inequality identity relation formula condition expression statement property assumption".split()
 )
+# By themselves, these say nothing of what a symbol is.
+_VAGUE = frozenset("number constant value given small large arbitrary fixed positive negative real appropriate".split())
 _DANGLING = re.compile(r"(?: (?:of|in|on|at|to|by|for|from|and|or|the|an?|over|between))+$")
 _MOST_WORDS = 12
 
@@ -96,12 +98,13 @@ def key_of(latex: str) -> str:
 
 
 def is_symbol(latex: str) -> bool:
-    return re.fullmatch(_SYMBOL, latex.strip()) is not None
+    return re.fullmatch(_SYMBOL + _SQUARE, latex.strip()) is not None
 
 
 def symbols_in(latex: str) -> list[str]:
     """The keys of a formula's symbols, in order."""
-    return list(dict.fromkeys(key_of(found["symbol"]) for found in _IN_FORMULA.finditer(latex) if found["symbol"]))
+    written = (each for found in _IN_FORMULA.finditer(latex) for each in found.group("symbol", "whole") if each)
+    return list(dict.fromkeys(map(key_of, written)))
 
 
 def meanings(text: str) -> list[Meaning]:
@@ -135,7 +138,7 @@ def meanings(text: str) -> list[Meaning]:
             for start, latex in _subjects(match, written):
                 # "The plane z = 1" doesn't say what z is.
                 own = _INTRODUCED.fullmatch(latex) if is_stated or "=" not in latex else None
-                for symbol in re.findall(_SYMBOL, own["symbols"]) if own else ():
+                for symbol in re.findall(_SYMBOL + _SQUARE, own["symbols"]) if own else ():
                     symbol = symbol.strip("{}") if symbol.count("{") != symbol.count("}") else symbol
                     found.setdefault((key_of(symbol), start), Meaning(key_of(symbol), symbol, phrase, start, is_stated))
     return sorted(found.values(), key=lambda meaning: meaning.start)
@@ -178,8 +181,14 @@ def _phrase_end(match: re.Match[str], is_stated: bool) -> int:
     phrase = match["phrase"]
     if not is_stated:
         words = phrase.split()
-        is_noun = not _NOT_NOUNS.intersection(words) and not re.search(r"(?:ed|ly|[^sua]s|(?<!r)ing)$", words[-1])
-        return match.end("phrase") - 1 if is_noun else 0
+        is_noun = (
+            not _NOT_NOUNS.intersection(words)
+            and words[-1] not in _VAGUE
+            and not re.search(r"(?:ed|ly|[^sua]s|(?<!r)ing)$", words[-1])
+        )
+        # "With mean μ and variance σ²" goes on as it began.
+        is_listed = not match["also"] or " with " in match.string[max(0, match.start() - 60) : match.start()]
+        return match.end("phrase") - 1 if is_noun and is_listed else 0
     stop = _ENDS.search(" " + phrase)
     assert stop
     kept = _DANGLING.sub("", " ".join(phrase[: max(0, stop.start() - 1)].rstrip().split(" ")[:_MOST_WORDS]))
@@ -189,6 +198,6 @@ def _phrase_end(match: re.Match[str], is_stated: bool) -> int:
         kept = _DANGLING.sub("", kept.rstrip("\ue000").rstrip())
     return (
         match.start("phrase") + len(kept)
-        if words and words[0] not in ("same", "following", "above", "only", "always", "less")
+        if words and set(words) - _VAGUE and words[0] not in ("same", "following", "above", "only", "always", "less")
         else 0
     )

@@ -128,7 +128,7 @@ def numbered(reference: Reference, catalogue: Catalogue, structure: Structure, s
 def _fit(reference: Reference, passage: Stored) -> tuple[float, int]:
     if not reference.keywords:
         return 1, 0
-    names = f"{passage.title} {passage.collection} {passage.credit or ''} {' '.join(passage.path.split('/')[-3:])}"
+    names = f"{passage.title} {passage.collection} {passage.credit or ''} {passage.url or ''} {' '.join(passage.path.split('/')[-3:])}"
     names = re.sub(r"(?<=[a-z])(?=[A-Z\d])|_", " ", names) + " " + names
     naming = {*words_of(names), *(digits.lstrip("0") for digits in re.findall(r"\d+", names))}
     saying = naming | set(words_of(f"{passage.heading} {passage.text}")) | set(re.findall(r"\d+", passage.heading))

@@ -83,7 +83,7 @@ def read_bytes(path: Path, limit: int = MAX_BINARY_BYTES) -> bytes:
 def _checked(text: str) -> str:
     if "\0" in text:
         raise Unreadable(_NOT_UTF8)
-    return unreserved(text.removeprefix("\ufeff"))
+    return unreserved(text.removeprefix("\ufeff").replace("\u00a0", " "))
 
 
 def decoded(data: bytes, is_markup: bool = False) -> str:

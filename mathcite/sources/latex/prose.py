@@ -34,6 +34,7 @@ _ARGUMENTS = {
         "date thanks institute subtitle keywords externaldocument stepcounter refstepcounter usetheme graphicspath "
         "pagenumbering epsfig psfig xymatrix enlargethispage nocite cline sout column": "-",
         "setlength addtolength setcounter addtocounter numberwithin newtheorem subimport import rule markboth": "--",
+        "pagebreak nopagebreak linebreak nolinebreak": "",
         "addcontentsline definecolor": "---",
         "alt PMlinkname PMlinkid PMlinkexternal PMlinktofile texorpdfstring": "+-",
         "href textcolor colorbox scalebox parbox raisebox": "-+",
