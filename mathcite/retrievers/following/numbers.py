@@ -103,8 +103,8 @@ def numbered(reference: Reference, catalogue: Catalogue, structure: Structure, s
     enough = 0 if "." in reference.number and not reference.names_work else _ENOUGH
     condition = (
         "p.id IN (SELECT passage FROM names WHERE name = ?1 AND role = 'number') "
-        f"AND (?2 = '[]' OR p.collection {AMONG.replace('?', '?2')}) AND (?3 "
-        f"= '[]' OR p.kind {AMONG.replace('?', '?3')}) "
+        f"AND (?2 = '[]' OR p.collection {AMONG.replace('?', '?2')}) "
+        f"AND (?3 = '[]' OR p.kind {AMONG.replace('?', '?3')}) "
         f"ORDER BY p.id LIMIT {_MOST_CANDIDATES}"
     )
     for name in (
@@ -128,7 +128,8 @@ def numbered(reference: Reference, catalogue: Catalogue, structure: Structure, s
 def _fit(reference: Reference, passage: Stored) -> tuple[float, int]:
     if not reference.keywords:
         return 1, 0
-    names = f"{passage.title} {passage.collection} {passage.credit or ''} {passage.url or ''} {' '.join(passage.path.split('/')[-3:])}"
+    folders = passage.path.split("/")[-3:]
+    names = " ".join([passage.title, passage.collection, passage.credit or "", passage.url or "", *folders])
     names = re.sub(r"(?<=[a-z])(?=[A-Z\d])|_", " ", names) + " " + names
     naming = {*words_of(names), *(digits.lstrip("0") for digits in re.findall(r"\d+", names))}
     saying = naming | set(words_of(f"{passage.heading} {passage.text}")) | set(re.findall(r"\d+", passage.heading))
