@@ -8,7 +8,7 @@ from collections import Counter
 from common import DATA, arguments, read_rows
 from same_articles import articles, formulas, tree_of
 
-FORMULAS, ARTICLES = 40, 6
+FORMULAS, ARTICLES = 40, 3  # an article takes minutes
 
 
 def main():
