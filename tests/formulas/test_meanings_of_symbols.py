@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mathcite.formulas.finding.meanings import key_of, meanings, symbols_in
 
@@ -33,6 +35,17 @@ from mathcite.formulas.finding.meanings import key_of, meanings, symbols_in
 )
 def test_what_a_text_says_its_symbols_are(text, expected):
     assert {each.symbol: each.phrase for each in meanings(text)} == expected
+
+
+PIECES = st.sampled_from(
+    [" ", "  ", "\t", "\u00a0", "\u2028", "\n", "\n\n", "\n- ", "*", ".", "so", "$y$", "$$z$$", "\ue000", "é"]
+)
+
+
+@given(st.lists(PIECES, max_size=20).map("".join))
+def test_what_comes_before_moves_nothing(before):
+    text = f"{before} Next.  Let  $G$ be a *finite* group"
+    assert meanings(text)[-1][:4] == ("G", "G", "a finite group", text.index("$G$"))
 
 
 def test_a_symbol_is_one_however_it_is_written():

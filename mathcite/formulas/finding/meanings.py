@@ -119,7 +119,7 @@ def meanings(text: str) -> list[Meaning]:
         at = span.outer_end
     masked = re.sub(r"\n\n", ";\n", "".join(parts) + text[at:])
     masked = re.sub(r"\n(?!- )|\*", " ", masked).replace("\ue001", ";")
-    places = [found.start() for found in re.finditer(r"\S| (?<!  )", masked)] if "  " in masked else None
+    places = [found.start() for found in re.finditer(r"[^ ]| (?<!  )", masked)] if "  " in masked else None
     masked = re.sub("  +", " ", masked)
 
     def place(offset: int) -> int:
