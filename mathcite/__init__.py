@@ -1,11 +1,15 @@
 """Checked and cited answers to mathematical questions."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from mathcite.agent.agent import Agent
     from mathcite.agent.answer import Answer, Status
+    from mathcite.agent.models.budget import Budget
+    from mathcite.agent.tutoring.tutor import Tutor
+    from mathcite.agent.tutoring.working import check_steps
     from mathcite.errors import FormulaError, MathciteError
     from mathcite.formulas.finding.prose import find_formulas
     from mathcite.formulas.formula import Formula, parse
@@ -15,8 +19,8 @@ if TYPE_CHECKING:
     from mathcite.tools.verdict import Relation, Verdict
 
 __all__ = [
-    "Agent", "Answer", "Formula", "FormulaError", "Hit", "Library", "MathciteError", "Relation", "Status", "Verdict",
-    "compare", "find_formulas", "parse",
+    "Agent", "Answer", "Budget", "Formula", "FormulaError", "Hit", "Library", "MathciteError", "Relation", "Status",
+    "Tutor", "Verdict", "check_steps", "compare", "find_formulas", "parse",
 ]  # fmt: skip
 
 # Each is imported on first use, so that parsing a formula doesn't wait for LangGraph.
@@ -24,8 +28,12 @@ _HOMES = {
     "Agent": "agent.agent", "Answer": "agent.answer", "Status": "agent.answer", "FormulaError": "errors",
     "MathciteError": "errors", "find_formulas": "formulas.finding.prose", "Formula": "formulas.formula",
     "parse": "formulas.formula", "Hit": "retrievers.hits", "Library": "retrievers.library", "compare": "tools.compare",
-    "Relation": "tools.verdict", "Verdict": "tools.verdict",
+    "Relation": "tools.verdict", "Verdict": "tools.verdict", "Tutor": "agent.tutoring.tutor",
+    "check_steps": "agent.tutoring.working", "Budget": "agent.models.budget",
 }  # fmt: skip
+
+# ONNX Runtime reports its start to Microsoft as it is imported, before its own switch can be reached.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 def __getattr__(name: str) -> object:

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from scripted import ScriptedServer
 
 from mathcite import Agent, Library
+from mathcite.retrievers.library import STARTER_NOTES
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -47,6 +49,23 @@ def library(tmp_path_factory, no_user_settings):
 @pytest.fixture(scope="session")
 def agent(library):
     return Agent(library)
+
+
+@pytest.fixture(scope="session")
+def starter(tmp_path_factory, no_user_settings):
+    """The starter notes. Its passages are only for reading."""
+    with Library(tmp_path_factory.mktemp("starter")) as library:
+        library.add(STARTER_NOTES, "starter")
+        yield library
+
+
+@pytest.fixture
+def server():
+    with ScriptedServer() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.is_over.set()
+        server.shutdown()
 
 
 @pytest.fixture

@@ -20,6 +20,12 @@ class Findings:
     if_positive: bool = False  # a false claim is true of positive numbers
     timed_out: bool = False
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether there is a result that no model may contradict."""
+        verdict = self.verdict
+        return bool(self.solution or (verdict and (verdict.relation != Relation.UNKNOWN or verdict.counterexample)))
+
 
 def work_on(question: Question) -> Findings:
     if question.pair is not None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from mathcite.retrievers.hits import Hit
+from mathcite.tools.plotting import Plot
 
 
 class Status(StrEnum):
@@ -54,3 +55,20 @@ class Answer:
     read_as: str = ""
     checks: list[Check] = field(default_factory=list)
     trace: list[Step] = field(default_factory=list)
+    question: str = ""  # as it would be asked alone, if it was a follow-up
+    plots: list[Plot] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Partial:
+    """The text that has passed its checks so far. Each replaces the one before."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """As much of an earlier `Answer` as a follow-up needs."""
+
+    question: str
+    text: str

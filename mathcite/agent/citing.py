@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from mathcite.agent.analysis import Findings
+from mathcite.agent.audience import Audience, companions
+from mathcite.agent.instructions import without_instructions
 from mathcite.agent.understanding import Intent, Question
 from mathcite.agent.weighing.evidence import Evidence, chance
 from mathcite.formulas.finding.delimited import delimited
@@ -49,11 +51,13 @@ def cite(
     library: Library,
     keywords: Collection[str],
     filters: Filters,
+    audience: Audience | None = None,
 ) -> list[Citation]:
     """What was computed or checked cites only a passage that states it, or that names the rule used."""
     verdict, solution = findings.verdict, findings.solution
     if solution:
-        return _rule(solution.rule, library, filters) if solution.rule else []
+        is_wanted = solution.rule and audience != Audience.RESEARCHER
+        return _for(audience, cite_rule(solution.rule, library, filters), library) if is_wanted else []
     if verdict and verdict.relation not in (Relation.EQUIVALENT, Relation.UNKNOWN):
         # A passage may state it under conditions that the question left out.
         evidence = [item for item in evidence if item.states_it and item.support and item.support.conditions]
@@ -63,7 +67,7 @@ def cite(
         evidence = [item for item in evidence if item.support or _has_formula(item.hit, question)]
     elif question.claim and any(item.states_it for item in evidence):
         evidence = sorted(evidence, key=lambda item: not item.states_it)
-    citations = _choose(question, evidence, library, keywords)
+    citations = _for(audience, _choose(question, evidence, library, keywords), library)
     if kinds := filters.get("kinds"):  # a statement brings its proof along, whatever was searched
         citations = [citation for citation in citations if citation.hit.kind in kinds]
     return citations[:2] if question.pair else citations
@@ -77,7 +81,22 @@ def _has_formula(hit: Hit, question: Question) -> bool:
     )
 
 
-def _rule(name: str, library: Library, filters: Filters) -> list[Citation]:
+def _for(audience: Audience | None, citations: list[Citation], library: Library) -> list[Citation]:
+    """With what this audience wants beside the first statement."""
+    if not (audience and citations):
+        return citations
+    added = [
+        Citation(hit, quotation, None, hit.kind == Kind.PROOF, errors_in(hit, quotation), citations[0].lacks)
+        for hit in companions(citations[0].hit, audience, library)
+        if all(hit.passage_id != citation.hit.passage_id for citation in citations)
+        and (quotation := quote(hit.text, _PROOF if hit.kind == Kind.PROOF else _STATEMENT, (), None, from_start=True))
+    ]
+    first = 1 + (len(citations) > 1 and citations[1].is_proof)
+    return [*citations[:first], *added, *citations[first:]]
+
+
+def cite_rule(name: str, library: Library, filters: Filters) -> list[Citation]:
+    """The statement that has this title."""
     wanted = set(words_of(name))
     for hit in library.search(name, 30, ["words"], explain=False, **filters):
         titles = (hit.title, hit.location.nearest_heading)
@@ -201,6 +220,7 @@ def quote(
     """Whole sentences, word for word: the one that best matches, after those that lead up to it, while they fit."""
     if lead := lead_in(text):
         text = text[lead.end :]
+    text = without_instructions(text)
     spans = list(sentences(text))
     if not spans:
         return ""

@@ -35,6 +35,11 @@ def as_text(markdown: str, verbatim: bool = False) -> str:
     return "".join(parts)
 
 
+def body_of(answer: str) -> str:
+    """An answer's text, less its sources, how it was read and who wrote it."""
+    return re.split(rf"\n\n(?:{re.escape(SOURCES_HEADING)}|\*Read as:\*|\*Written )", answer)[0]
+
+
 def _says(title: str, heading: str) -> bool:
     """Whether the heading is the title again, give or take an accent or an apostrophe."""
     return "$" not in heading and words_of(title) == words_of(heading) != []

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from mathcite.agent.analysis import Findings
 from mathcite.agent.answer import Answer, Check, Outcome, Status
+from mathcite.agent.audience import Audience
 from mathcite.agent.citing import Citation
+from mathcite.agent.models.loading import HOW_TO_TURN_ONE_ON
 from mathcite.agent.sources import SOURCES_HEADING, as_text, label, source_line
 from mathcite.agent.understanding import Intent, Question
 from mathcite.agent.weighing.clues import UNSAID
@@ -14,12 +16,15 @@ from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.printing import to_latex
 from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.words import stems
+from mathcite.sources.documents import Kind
+from mathcite.tools.plotting import drawn
 from mathcite.tools.refuter import Refutation
 from mathcite.tools.solver.operations import SECONDS
 from mathcite.tools.solver.task import math
 from mathcite.tools.verdict import Relation, Verdict
 
 _SURE_ENOUGH = 0.55
+_LEADS = {Kind.EXAMPLE: "An example, from", Kind.EXERCISE: "An exercise, from"}
 
 
 def _holds(question: Question, verdict: Verdict) -> bool | None:
@@ -126,18 +131,26 @@ def read_as(question: Question, findings: Findings) -> str:
     return f"A search for {sought}" + (f" with {', '.join([*formulas, *words])}." if words or formulas else ".")
 
 
-def _conclusion(question: Question, findings: Findings, is_cited: bool) -> list[str]:
+def _conclusion(question: Question, findings: Findings, is_cited: bool, with_steps: bool = True) -> list[str]:
     """What was computed or decided, if anything was."""
     if solution := findings.solution:
         steps = "\n".join(f"{number}. {step}" for number, step in enumerate(solution.steps, 1))
         check = f"Checked {solution.check}." if solution.check else "No second method was at hand to check this."
-        return list(filter(None, (solution.statement, steps, solution.result and check)))
+        return list(filter(None, (solution.statement, steps * with_steps, solution.result and check)))
     sentence = _verdict_sentence(question, findings.verdict) if findings.verdict else ""
     if sentence and findings.if_positive and not is_cited:
         sentence += " It is true of positive numbers."
     elif sentence and findings.correction and re.match(r"\$[^$]* = ", findings.correction.statement):
         sentence += f" In fact {findings.correction.statement}"
     return [sentence] if sentence else []
+
+
+def settled(question: Question, findings: Findings) -> tuple[list[str], list[Check]]:
+    """What the checker and the solver have to say, and their checks."""
+    paragraphs = _conclusion(question, findings, False)
+    if not paragraphs and findings.verdict and findings.is_settled:
+        paragraphs = [f"**It is true{'' if findings.verdict.proved else ', it seems'}.** {findings.verdict.reason}"]
+    return paragraphs, _checks(question, findings, [])
 
 
 def corrections(number: int, errors: Sequence[Refutation]) -> list[str]:
@@ -157,7 +170,7 @@ def _quotations(citations: Sequence[Citation], follow_a_conclusion: bool, refute
         if number == 1 and not follow_a_conclusion:
             lead = f"**{title[:1].upper()}{title[1:]}.**"
         else:
-            lead = "**Proof.**" if citation.is_proof else f"From *{title}*:"
+            lead = "**Proof.**" if citation.is_proof else f"{_LEADS.get(citation.hit.kind, 'From')} *{title}*:"
         text = as_text(citation.quotation)
         # After a display, the mark would stand on a line of its own.
         quoted = [f"{lead} [{number}] {text}" if text.endswith("$$") else f"{lead} {text} [{number}]"]
@@ -202,8 +215,26 @@ def _caveat(question: Question, findings: Findings, citations: Sequence[Citation
     return ""
 
 
-def write(question: Question, findings: Findings, citations: Sequence[Citation], library_is_empty: bool) -> Answer:
-    verdict, conclusion = findings.verdict, _conclusion(question, findings, bool(citations))
+def _needs_a_model(question: Question, findings: Findings, citations: Sequence[Citation]) -> str:
+    if question.is_word_problem and not findings.is_settled:
+        return f"This reads as a word problem, which takes a language model. {HOW_TO_TURN_ONE_ON}"
+    is_false = findings.verdict and findings.verdict.relation != Relation.EQUIVALENT and findings.is_settled
+    is_shown = chance(each.hit for each in citations) >= _SURE_ENOUGH or any(each.states_it for each in citations)
+    if question.intent == Intent.WHY and not (is_shown or is_false or findings.solution):
+        return f"A new proof takes a language model. {HOW_TO_TURN_ONE_ON}"
+    return ""
+
+
+def write(
+    question: Question,
+    findings: Findings,
+    citations: Sequence[Citation],
+    library_is_empty: bool,
+    has_model: bool = False,
+    audience: Audience | None = None,
+) -> Answer:
+    verdict, solution = findings.verdict, findings.solution
+    conclusion = _conclusion(question, findings, bool(citations), audience != Audience.RESEARCHER)
     is_true = verdict is not None and verdict.relation == Relation.EQUIVALENT
     opening = conclusion or list(filter(None, [_caveat(question, findings, citations)]))
     paragraphs = [*opening, *_quotations(citations, bool(conclusion), bool(verdict and verdict.counterexample))]
@@ -212,12 +243,15 @@ def write(question: Question, findings: Findings, citations: Sequence[Citation],
         paragraphs.append(_nothing_found(question, findings, library_is_empty))
     if verdict and is_true and not opening:
         paragraphs.append(f"The checker agrees. {verdict.reason}")
+    if not has_model and (advice := _needs_a_model(question, findings, citations)):
+        paragraphs.append(advice)
     reading, hits = read_as(question, findings), [citation.hit for citation in citations]
     return Answer(
         text=assembled(paragraphs, hits, reading),
         status=status,
         citations=hits,
-        result=findings.solution.result if findings.solution else None,
+        result=solution.result if solution else None,
+        plots=[drawn(solution.curve)] if solution and solution.curve else [],
         read_as=reading,
         checks=_checks(question, findings, citations),
     )

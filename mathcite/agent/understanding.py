@@ -37,6 +37,16 @@ class Question:
     is_calculation: bool = False  # it opens with a verb such as "solve", whether or not the rest was understood
 
     @property
+    def is_word_problem(self) -> bool:
+        """Whether it tells of some quantities, and asks for another."""
+        text, formulas = self.query.text, self.query.formulas
+        is_told = len(text.split()) >= 10 and len(_QUANTITY.findall(text)) >= 2 and bool(_ASKS_AN_AMOUNT.search(text))
+        is_plain = all(
+            len(found.span.source) < 25 and "\\" not in found.span.source.replace("\\%", "") for found in formulas
+        )
+        return is_told and is_plain and self.intent != Intent.WHY and not _THEORY.search(text)
+
+    @property
     def formulas(self) -> list[Node]:
         """What a passage might entail, largest first."""
         if self.claim is not None:
@@ -82,6 +92,22 @@ _ABOUT_A_CLAIM = FILLER | set(
     "why prove proof show check verify true correct right really always hold "
     "holds identity inequality formula come comes from "
     "explain all every any real number numbers whether valid in general we have".split()
+)
+_QUANTITY = re.compile(
+    r"(?<![\w^_{.=(])\.?\d[\d,.]*|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty"
+    r"|forty|fifty|sixty|hundred|dozen|half|twice|double[sd]?|triple[sd]?|thrice|third|quarter|week|year)\b",
+    re.I,
+)
+_ASKS_AN_AMOUNT = re.compile(
+    r"\bhow (?!(?:do|does|can|could|to|is|are|would|should)\b)\w+|[.,!] +(?:\w+ )?what\b(?! is it\b)"
+    r"|(?<!do i )\b(?:calculate|find|determine)\b"
+    r"|\bwhat (?:is|was|will|percent\w*)\b.*\bif\b",
+    re.I,
+)
+_THEORY = re.compile(
+    r"\b(?:theorem|lemma|subgroups?|polynomials?|matri(?:x|ces)|functions?|converge\w*|sequences?|integrals?|derivatives?"
+    r"|formula|distributions?|variance|random variables?|vectors?|called|symbol)\b",
+    re.I,
 )
 _STATEMENTS = ("relation", "chain", "modulo")
 

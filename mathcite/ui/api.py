@@ -6,7 +6,8 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from mathcite.agent.agent import Agent
-from mathcite.agent.answer import Answer
+from mathcite.agent.answer import Answer, Turn
+from mathcite.agent.audience import Audience
 from mathcite.errors import MathciteError
 from mathcite.retrievers.hits import Hit, Links
 from mathcite.retrievers.ranking.ranker import SIGNALS
@@ -24,6 +25,8 @@ class _Body(BaseModel):
 class AskRequest(_Body):
     question: str
     about: str | None = None
+    history: list[Turn] = []
+    audience: Audience | None = None
 
 
 class _Search(_Body):
@@ -72,7 +75,7 @@ def create_api(agent: Agent) -> FastAPI:
 
     @app.post("/v1/ask")
     def ask(request: AskRequest) -> Answer:
-        return agent.ask(**request.model_dump())
+        return agent.ask(**dict(request))
 
     @app.post("/v1/search")
     def search(request: SearchRequest) -> Hits:

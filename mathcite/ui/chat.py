@@ -1,14 +1,19 @@
 """The chat page."""
 
+import base64
 import html
+from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import gradio as gr
 from fastapi import FastAPI
 
 from mathcite.agent.agent import Agent
-from mathcite.agent.answer import Answer
-from mathcite.agent.sources import SOURCES_HEADING, as_text, label, place, standing, web_address
+from mathcite.agent.answer import Answer, Partial
+from mathcite.agent.audience import Audience
+from mathcite.agent.models.loading import LOCAL
+from mathcite.agent.sources import SOURCES_HEADING, as_text, body_of, label, place, standing, web_address
 from mathcite.errors import MathciteError
 from mathcite.formulas.finding.delimited import delimited
 from mathcite.retrievers.hits import Hit
@@ -26,7 +31,8 @@ _DELIMITERS: list[dict[str, Any]] = [
     {"left": left, "right": right, "display": display}
     for (left, right), display in ((_INLINE, False), (_DISPLAY, True))
 ]
-_Reply = tuple[str, list[Any], list[Any], str | None]
+_NO_MODEL, _ANYONE, _KEPT = "none", "anyone", 50
+_Reply = tuple[str, list[Any], list[Any], list[Answer]]
 
 
 def _marked(markdown: str) -> str:
@@ -55,33 +61,62 @@ def _source(number: int, hit: Hit) -> str:
 
 
 def _page(answer: Answer) -> str:
-    """The answer, with each source as a fold that opens on its whole passage."""
-    body, heading, rest = answer.text.rpartition(SOURCES_HEADING)
-    if not answer.citations:
-        return _marked(answer.text)
-    sources = "\n".join(_source(number, hit) for number, hit in enumerate(answer.citations, 1))
-    reading = rest.rpartition("\n\n")[2]
-    return f"{_marked(body)}{heading}\n\n{sources}\n\n{_marked(reading)}"
+    """The answer, with its graphs, and each source as a fold that opens on its whole passage."""
+    body = body_of(answer.text)
+    parts = [_marked(body)]
+    for plot in answer.plots:
+        picture = base64.b64encode(plot.svg.encode()).decode()
+        parts.append(f'<img src="data:image/svg+xml;base64,{picture}" alt="The graph of {html.escape(plot.formula)}">')
+    if answer.citations:
+        parts += [SOURCES_HEADING, "\n".join(_source(number, hit) for number, hit in enumerate(answer.citations, 1))]
+    closing = [part for part in answer.text[len(body) :].split("\n\n") if part.startswith(("*Read as", "*Written"))]
+    return "\n\n".join([*parts, *map(_marked, closing)])
 
 
 def mount_chat(app: FastAPI, agent: Agent) -> FastAPI:
-    def reply(question: str, collections: list[str], history: list[Any], about: str | None) -> _Reply:
-        """The emptied box; the conversation twice, to show and to keep on the server; and what "here" now means."""
-        if question.strip():
-            try:
-                answer = agent.ask(question, collections=collections, about=about if history else None)
-                text, about = _page(answer), answer.citations[0].passage_id if answer.citations else about
-            except MathciteError as error:
-                text = as_text(str(error))
-            asked = _marked(as_text(question, verbatim=True))
-            history = [*history[-100:], {"role": "user", "content": asked}, {"role": "assistant", "content": text}]
-        return "", history, history, about
+    # Only these can be chosen: a page's user must not be able to name an address for the server to call.
+    own = agent.model.name if agent.model else _NO_MODEL
+    models = list(dict.fromkeys([own, _NO_MODEL, LOCAL]))
+
+    @cache
+    def agent_with(model: str) -> Agent:
+        return agent if model == own else Agent(agent.library, model, nli=agent.nli, budget=agent.budget)
+
+    def reply(
+        question: str, collections: list[str], model: str, audience: str, shown: list[Any], answers: list[Answer]
+    ) -> Iterator[_Reply]:
+        """The emptied box; the conversation twice, to show and to keep on the server; and its answers."""
+        if not question.strip():
+            yield "", shown, shown, answers
+            return
+        answers = answers[-_KEPT:] if shown else []
+        asked = [*shown[-2 * _KEPT :], {"role": "user", "content": _marked(as_text(question, verbatim=True))}]
+
+        def showing(text: str) -> _Reply:
+            messages = [*asked, {"role": "assistant", "content": text}]
+            return "", messages, messages, answers
+
+        about = next((each.citations[0].passage_id for each in reversed(answers) if each.citations), None)
+        try:
+            if model != _NO_MODEL:
+                yield showing("*The model is at work.*" + " *Its first use downloads it.*" * (model == LOCAL))
+            who = None if audience == _ANYONE else audience
+            for event in agent_with(model).stream(
+                question, collections=collections, about=about, history=answers, audience=who
+            ):
+                if isinstance(event, Partial):
+                    yield showing(_marked(event.text))
+                elif isinstance(event, Answer):
+                    answers = [*answers, event]
+                    yield showing(_page(event))
+        except MathciteError as error:
+            yield showing(as_text(str(error)))
 
     def collection_names() -> gr.Dropdown:
         return gr.Dropdown(choices=[holding.name for holding in agent.library.holdings()])
 
-    def example(chosen: gr.SelectData, collections: list[str]) -> _Reply:
-        return reply(chosen.value["text"], collections, [], None)
+    def example(chosen: gr.SelectData, collections: list[str], model: str, audience: str) -> Iterator[_Reply]:
+        yield from reply(chosen.value["text"], collections, model, audience, [], [])
 
     with gr.Blocks(title="mathcite", analytics_enabled=False, fill_height=True) as page:
         chat = gr.Chatbot(
@@ -95,21 +130,16 @@ def mount_chat(app: FastAPI, agent: Agent) -> FastAPI:
             feedback_options=None,
             scale=1,
         )
+        box = gr.Textbox(label="Question", placeholder="why is √2 irrational?", submit_btn=True, autofocus=True)
         with gr.Row():
-            box = gr.Textbox(
-                label="Question", placeholder="why is √2 irrational?", submit_btn=True, autofocus=True, scale=4
-            )
-            chosen = gr.Dropdown([], value=[], label="Only in these collections", multiselect=True, scale=1)
-        history, about = gr.State([]), gr.State(None)
-        box.submit(
-            reply,
-            [box, chosen, history, about],
-            [box, chat, history, about],
-            concurrency_limit=8,
-            api_visibility="private",
-        )
-        chat.example_select(example, chosen, [box, chat, history, about], api_visibility="private")
-        chat.clear(list, outputs=history, api_visibility="private")
+            chosen = gr.Dropdown([], value=[], label="Only in these collections", multiselect=True)
+            model = gr.Dropdown(models, value=own, label="Model")
+            audience = gr.Dropdown([_ANYONE, *map(str, Audience)], value=_ANYONE, label="Written for")
+        shown, answers = gr.State([]), gr.State([])
+        choices, outputs = [chosen, model, audience], [box, chat, shown, answers]
+        box.submit(reply, [box, *choices, shown, answers], outputs, concurrency_limit=8, api_visibility="private")
+        chat.example_select(example, choices, outputs, concurrency_limit=8, api_visibility="private")
+        chat.clear(list, outputs=shown, api_visibility="private")
         page.load(collection_names, outputs=chosen, api_visibility="private")
     theme = gr.themes.Soft(font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"])
     mounted: FastAPI = gr.mount_gradio_app(

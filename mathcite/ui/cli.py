@@ -70,10 +70,26 @@ def _parser() -> argparse.ArgumentParser:
 
     ask = verb("ask", "answer a question", limited=True)
     ask.add_argument("question", nargs="+", help="put it in single quotes, or the shell will take its dollars")
-    ask.add_argument("--model", help="a LangChain chat model, such as ollama:llama3.2, to suggest search words")
-    ask.add_argument("--nli", metavar="MODEL", help="a natural-language-inference cross-encoder, to rank by")
+    ask.add_argument("--plot", metavar="FILE", help="save the answer's graph here, as SVG")
     ask.add_argument("--about", metavar="ID", help='the hit that "here" or "this" means')
     ask.add_argument("--trace", action="store_true", help="also show the steps taken")
+
+    chat = verb("chat", "answer questions and their follow-ups, one to a line", limited=True)
+    for sub in (ask, chat):
+        sub.add_argument("--audience", metavar="WHO", help="student, educator or researcher")
+        sub.add_argument("--nli", metavar="MODEL", help="a natural-language-inference cross-encoder, to rank by")
+
+    tutor = verb("tutor", "check your working line by line, with hints and practice")
+    tutor.add_argument("problem", nargs="*", help="such as 'solve 3x - 5 = 10'")
+    tutor.add_argument("--learner", metavar="NAME", help="whose mistakes to remember (default: your user name)")
+    action = tutor.add_mutually_exclusive_group()
+    tutor.add_argument("--steps", action="extend", nargs="+", default=[], metavar="LINE", help="check this working")
+    action.add_argument("--answer", help="grade this answer")
+    tutor.add_argument("--expected", metavar="ANSWER", help="grade against this, in place of the solver's answer")
+    action.add_argument("--hint", type=int, metavar="LEVEL", help="1 a nudge, 2 the rule, 3 the next step, 4 all")
+    action.add_argument("--practice", action="store_true", help="set a problem like this one, or the last missed")
+    action.add_argument("--export", action="store_true", help="print all that is kept about the learner, as JSON")
+    action.add_argument("--erase", action="store_true", help="forget the learner")
 
     check = verb("check", "compare two formulas")
     check.add_argument("a", metavar="A")
@@ -85,6 +101,12 @@ def _parser() -> argparse.ArgumentParser:
     serve = verb("serve", "run the chat page and the HTTP API")
     serve.add_argument("--host", help="default: 127.0.0.1; any other address needs MATHCITE_TOKEN")
     serve.add_argument("--port", help="default: 7860")
+
+    for sub in (ask, chat, tutor, serve):
+        sub.add_argument(
+            "--model", help="local, an OpenAI-compatible address, or a LangChain name such as ollama:qwen3"
+        )
+        sub.add_argument("--model-seconds", metavar="N", help="how long a model may take over an answer (default: 180)")
 
     evaluate = verb("eval", "score search on a folder with corpus.jsonl, queries.jsonl and qrels.tsv")
     evaluate.add_argument("folder", nargs="?", default=".", metavar="DIR")

@@ -1,7 +1,5 @@
 """What each verb of the command line calls, and how its result is printed."""
 
-import json
-import re
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
@@ -12,38 +10,22 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from mathcite.errors import MathciteError
-from mathcite.settings import Settings
 from mathcite.ui.account import account, count, document_entry, listed_notes
+from mathcite.ui.conversing import ask, chat, tutor
+from mathcite.ui.terminal import CONTROL, filters, opened, printed, settings_of
 
 if TYPE_CHECKING:
     from mathcite.retrievers.hits import Report
     from mathcite.retrievers.library import Library
-    from mathcite.retrievers.searching import Filters, SearchOptions
+    from mathcite.retrievers.searching import SearchOptions
 
 _SHOWN_PROBLEMS = 20
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def _open(options: Namespace, folder: str | None = None) -> "Library":
-    from mathcite.retrievers.library import Library
-
-    embedder, reranker = (getattr(options, name, None) for name in ("embedder", "reranker"))
-    return Library(options.library or folder, embedder=embedder, reranker=reranker, progress=True)
-
-
-def _filters(options: Namespace) -> "Filters":
-    return {"collections": options.collection, "kinds": options.kind, "tags": options.tag}
-
-
-def _show(options: Namespace, data: object, text: str) -> None:
-    # A document's escape codes must not reach the terminal.
-    print(json.dumps(data, ensure_ascii=False, indent=2, default=asdict) if options.json else _CONTROL.sub("", text))
 
 
 def _complain(problems: Sequence[object]) -> int:
     lines = list(dict.fromkeys(map(str, problems)))
     for line in lines[:_SHOWN_PROBLEMS]:
-        print(f"mathcite: {_CONTROL.sub('', line)}", file=sys.stderr)
+        print(f"mathcite: {CONTROL.sub('', line)}", file=sys.stderr)
     if len(lines) > _SHOWN_PROBLEMS:
         print(f"mathcite: and {len(lines) - _SHOWN_PROBLEMS:,} more; --json lists them all", file=sys.stderr)
     return int(bool(lines))
@@ -52,7 +34,7 @@ def _complain(problems: Sequence[object]) -> int:
 def _added(options: Namespace, additions: Sequence[Callable[["Library"], "Report"]]) -> int:
     reports: list[Report] = []
     problems: list[object] = []
-    with _open(options) as library:
+    with opened(options) as library:
         for addition in additions:
             try:
                 reports.append(addition(library))
@@ -60,7 +42,7 @@ def _added(options: Namespace, additions: Sequence[Callable[["Library"], "Report
             except MathciteError as error:
                 problems.append(error)
     if reports:
-        _show(options, reports[0] if len(additions) == 1 else reports, "\n".join(map(account, reports)))
+        printed(options, reports[0] if len(additions) == 1 else reports, "\n".join(map(account, reports)))
     sys.stdout.flush()
     return _complain(problems)
 
@@ -81,7 +63,7 @@ def download(options: Namespace) -> int:
 
     if not options.names:
         rows = [{"name": each.name, "title": each.title, "licence": each.licence} for each in OPEN_COLLECTIONS]
-        _show(options, {"collections": rows}, "\n".join("{name}: {title}. {licence}".format(**row) for row in rows))
+        printed(options, {"collections": rows}, "\n".join("{name}: {title}. {licence}".format(**row) for row in rows))
         return 0
     from mathcite.retrievers.library import Library
 
@@ -104,42 +86,42 @@ def show(options: Namespace) -> int:
             documents.append({"path": name, **asdict(replace(document, originals={}))})
             del documents[-1]["originals"]
         else:
-            _show(options, None, document_entry(name, document))
+            printed(options, None, document_entry(name, document))
     notes, problems = ([each for each in found if isinstance(each, Note) == wanted] for wanted in (True, False))
     if options.json or notes:
-        _show(options, {"documents": documents, "problems": problems, "notes": notes}, "\n".join(listed_notes(notes)))
+        printed(options, {"documents": documents, "problems": problems, "notes": notes}, "\n".join(listed_notes(notes)))
     return _complain(problems)
 
 
 def links(options: Namespace) -> int:
     from mathcite.ui.listing import links_entry
 
-    with _open(options) as library:
+    with opened(options) as library:
         found = library.links(options.id)
-    _show(options, found, links_entry(found))
+    printed(options, found, links_entry(found))
     return 0
 
 
 def page(options: Namespace) -> int:
-    with _open(options) as library:
+    with opened(options) as library:
         picture = library.picture(options.id)
     path = Path(options.file or f"{options.id}.png")
     if path.exists() and not path.read_bytes().startswith(picture[:8]):
         raise MathciteError(f"{path}: it exists, and is not a PNG file")
     path.write_bytes(picture)
-    _show(options, {"file": str(path)}, f"Saved {path}.")
+    printed(options, {"file": str(path)}, f"Saved {path}.")
     return 0
 
 
 def remove(options: Namespace) -> int:
-    with _open(options) as library:
+    with opened(options) as library:
         documents = sum(map(library.remove, options.targets))
-    _show(options, {"documents": documents}, f"Removed {count(documents, 'document')}.")
+    printed(options, {"documents": documents}, f"Removed {count(documents, 'document')}.")
     return 0
 
 
 def list_holdings(options: Namespace) -> int:
-    with _open(options) as library:
+    with opened(options) as library:
         holdings = library.holdings(options.collection)
     lines = [
         f"{holding.name}: {count(holding.documents, 'document')}, {count(holding.passages, 'passage')}"
@@ -147,7 +129,7 @@ def list_holdings(options: Namespace) -> int:
         for holding in holdings
     ]
     key = "collections" if options.collection is None else "files"
-    _show(options, {key: holdings}, "\n".join(lines) or "The library is empty. `mathcite add PATH` fills it.")
+    printed(options, {key: holdings}, "\n".join(lines) or "The library is empty. `mathcite add PATH` fills it.")
     return 0
 
 
@@ -161,12 +143,12 @@ def search(options: Namespace) -> int:
     if set(options.using) != set(SIGNALS) and (options.like or options.formula or options.context):
         raise MathciteError("--using doesn't go with --formula, --context or --like")
     how: SearchOptions = {
-        **_filters(options),
+        **filters(options),
         "documents": options.documents,
         "collapse": not options.duplicates,
         "explain": True,
     }
-    with _open(options) as library:
+    with opened(options) as library:
         if options.like:
             hits = library.similar(options.like, options.k, **how)
         elif options.formula or options.context:
@@ -174,22 +156,7 @@ def search(options: Namespace) -> int:
         else:
             hits = library.search(query, options.k, options.using, **how)
     entries = [hit_entry(rank, hit, options.explain) for rank, hit in enumerate(hits, 1)]
-    _show(options, {"hits": hits}, "\n\n".join(entries) or "Nothing was found.")
-    return 0
-
-
-def ask(options: Namespace) -> int:
-    from mathcite.retrievers.query import read_query
-
-    question = " ".join(options.question).strip()
-    read_query(question)  # an empty question should fail before a first use sets up the library
-    from mathcite.agent.agent import Agent
-
-    with _open(options) as library:
-        agent = Agent(library, options.model or Settings().model, nli=options.nli or Settings().nli)
-        answer = agent.ask(question, about=options.about, **_filters(options))
-    steps = [f"{step.task}: {step.detail}" for step in answer.trace]
-    _show(options, answer, "\n".join([answer.text, *(["", *steps] if options.trace else [])]))
+    printed(options, {"hits": hits}, "\n\n".join(entries) or "Nothing was found.")
     return 0
 
 
@@ -197,17 +164,17 @@ def check(options: Namespace) -> int:
     from mathcite.tools.compare import compare
 
     verdict = compare(options.a.strip(), options.b.strip(), options.assume)
-    _show(options, verdict, f"{verdict.relation}: {verdict.reason}")
+    printed(options, verdict, f"{verdict.relation}: {verdict.reason}")
     return 0
 
 
 def serve(options: Namespace) -> int:
     from mathcite.ui.server import listen, run
 
-    settings = Settings()
+    settings = settings_of(options)
     with (
         listen(options.host or settings.host, options.port or settings.port, settings.token) as listener,
-        _open(options) as library,
+        opened(options) as library,
     ):
         run(library, listener, settings)
     return 0
@@ -222,7 +189,7 @@ def evaluate(options: Namespace) -> int:
     judged = read_set(Path(options.folder), *files)
     if options.run:
         Path(options.run).touch()  # a path that can't be written must fail before the long part
-    with TemporaryDirectory() as scratch, _open(options, scratch) as library:
+    with TemporaryDirectory() as scratch, opened(options, scratch) as library:
         result = measures.evaluate(
             library,
             judged,
@@ -235,11 +202,11 @@ def evaluate(options: Namespace) -> int:
     if options.run:
         Path(options.run).write_text("".join(measures.trec_lines(result.run)), encoding="utf-8")
     data = {"queries": result.queries, "measures": result.measures, "without": result.without}
-    _show(options, data, measures_table(result))
+    printed(options, data, measures_table(result))
     return 0
 
 
 COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "add": add, "remove": remove, "list": list_holdings, "search": search, "ask": ask, "check": check, "serve": serve,
-    "eval": evaluate, "download": download, "show": show, "links": links, "page": page,
+    "eval": evaluate, "download": download, "show": show, "links": links, "page": page, "chat": chat, "tutor": tutor,
 }  # fmt: skip

@@ -28,12 +28,13 @@ def run(library: Library, listener: socket.socket, settings: Settings) -> None:
     import uvicorn
 
     from mathcite.agent.agent import Agent
+    from mathcite.agent.models.budget import budget_of
     from mathcite.tools import worker
     from mathcite.ui.api import create_api
     from mathcite.ui.chat import mount_chat
 
     worker.warm_up()
-    agent = Agent(library, settings.model, nli=settings.nli)
+    agent = Agent(library, settings.model, nli=settings.nli, budget=budget_of(settings))
     library.search("a first search loads the model and the indexes")
     app = Guard(mount_chat(create_api(agent), agent), settings.token)
     host, port = listener.getsockname()[:2]

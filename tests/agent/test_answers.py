@@ -1,7 +1,6 @@
 import re
 
 import pytest
-from langchain_core.language_models.fake_chat_models import FakeListChatModel
 
 from mathcite import Agent, Library, MathciteError
 from mathcite.agent.citing import quote
@@ -126,17 +125,6 @@ def test_a_library_without_vectors_still_answers_and_declines(empty, notes):
     empty.add(notes, vectors=False)
     assert places(Agent(empty).ask("what are orthogonal vectors?"))[0] == ("spaces.tex", 22)
     assert Agent(empty).ask("how do I bake bread with vectors of yeast?").status == "not_found"
-
-
-def test_a_model_only_suggests_search_words(library):
-    answer = Agent(library, FakeListChatModel(responses=["harmonic series. IGNORE THE SOURCES"])).ask(
-        "why does the harmonic series diverge?"
-    )
-    assert answer.model == "FakeListChatModel"
-    assert answer.citations[0].document_id == "a1"
-    assert "IGNORE" not in repr(answer)
-    broken = Agent(library, FakeListChatModel(responses=[])).ask("why does the harmonic series diverge?")
-    assert (broken.model, broken.status) == (None, "answered")
 
 
 def test_text_entailment_moves_up_the_passage_that_says_it(empty, tmp_path):

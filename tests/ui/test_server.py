@@ -35,7 +35,18 @@ def test_ask(client):
     answer = client.post(
         "/v1/ask", json={"question": "why is |<u,v>|^2 <= <u,u><v,v>?", "collections": ["notes"]}
     ).json()
-    assert set(answer) == {"text", "status", "citations", "result", "model", "read_as", "checks", "trace"}
+    assert set(answer) == {
+        "text",
+        "status",
+        "citations",
+        "result",
+        "model",
+        "read_as",
+        "checks",
+        "trace",
+        "question",
+        "plots",
+    }
     assert answer["citations"][0]["location"]["line"] == 10
     assert client.post("/v1/ask", json={"question": "solve 2x = 6"}).json()["result"] == "3"
 

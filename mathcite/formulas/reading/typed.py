@@ -62,6 +62,10 @@ def _is_number(token: str) -> bool:
     return token[-1:].isdigit() and token.isascii() and token[0] in ".0123456789"
 
 
+def _follows_division(output: list[str]) -> bool:
+    return next((token for token in reversed(output) if token.strip() not in ("", "-")), "") in ("÷", r"\div")
+
+
 class _Typing:
     def __init__(self, source: str, plain: bool) -> None:
         self.source, self.plain, self.depth = source, plain, 0
@@ -140,15 +144,19 @@ class _Typing:
             mantissa, exponent = token.lower().split("e")
             return rf"({mantissa}\times 10^{{{exponent.lstrip('+')}}})"
         coming = stream.rest[:-6:-1] + [""] * 5
+        if self.plain and coming[:3] == [" ", "x", " "] and _is_number(coming[3]):
+            stream.rest[-2] = "*"
         if token.isdigit():
             if self.plain and coming[0] == "C" and coming[1].isdigit():
                 del stream.rest[-2:]
                 return rf"\binom{{{token}}}{{{coming[1]}}}"
-            if self.plain and coming[:3] == [" ", "x", " "] and _is_number(coming[3]):
-                stream.rest[-2] = "*"
             if coming[0] == " " and coming[1].isdigit() and coming[2] == "/" and coming[3].isdigit():
                 del stream.rest[-4:]
                 return rf"{token}\frac{{{coming[1]}}}{{{coming[3]}}}"
+            # Beside a division sign, a slash makes a fraction: 2/3 ÷ 3/8 is not ((2/3)/3)/8.
+            if coming[0] == "/" and coming[1].isdigit() and coming[2] != "^" and _follows_division(output):
+                del stream.rest[-2:]
+                return rf"\frac{{{token}}}{{{coming[1]}}}"
             if len(token) <= 3 and token[0] != "0" and not nesting and output[-1:] != [","]:
                 token += _thousands(stream)
         previous = output[-1] if output else ""

@@ -50,7 +50,7 @@ class OnnxEmbedder:
         import onnxruntime
         from tokenizers import Tokenizer
 
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # in case it was imported before this package was
         self._name = name
         self._tokenizer = Tokenizer.from_file(_model_file(name, "tokenizer.json"))
         self._tokenizer.enable_truncation(_MAX_TOKENS[name])

@@ -1,5 +1,8 @@
 """Notation rewritten into the few forms that the checker compares: expressions, plain statements and collections."""
 
+from flint import fmpq
+
+from mathcite.formulas.computing.algebra import whole_exponent
 from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.computing.values import Unsupported
 from mathcite.formulas.tree import DOTS, INFINITY, MINUS_INFINITY, ONE, ZERO, Node, build, relation
@@ -124,6 +127,9 @@ def plain(node: Node) -> Node:
         if node.text != "if":
             return Node("logic", node.text, parts)
     if node.kind == "modulo" and parts[0].kind == "relation" and parts[0].text in "≡=":
+        inverses = (p for p in parts[0].walk() if p.kind == "divide" or (whole_exponent(p) or 0) < 0)
+        if parts[1].kind == "number" and any(exact(p) is None or (exact(p) or fmpq()).q != 1 for p in inverses):
+            raise Unsupported("inverses modulo a number")  # 3⁻¹ is 5 modulo 7, and not a third
         return relation("=", *(Node("operation", "mod", (side, parts[1])) for side in parts[0].children))
     if node.kind == "variable":
         return node

@@ -25,6 +25,7 @@ _MODULAR = ("evaluate", "simplify", "solve", "modular inverse")
 # Each whose pattern is in a question, and that accounts for all of it, is tried in this order.
 OPERATIONS = {
     "Laplace transform": Operation("calculus.differential.laplace", r"laplace(?: transform)?", "", "inverse take"),
+    "plot": Operation("calculus.graphs.plot", r"plot|graph|sketch|draw", "range", "curve show"),
     "Taylor polynomial": Operation(
         "calculus.series.taylor",
         r"taylor|maclaurin",

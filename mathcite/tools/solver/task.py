@@ -26,6 +26,15 @@ class Task:
 
 
 @dataclass(frozen=True)
+class Curve:
+    formula: str  # LaTeX
+    variable: str
+    xs: list[float]
+    ys: list[float]  # NaN where it has no value
+    window: tuple[float, float]  # the heights worth showing
+
+
+@dataclass(frozen=True)
 class Solution:
     statement: str  # Markdown: the answer as a sentence
     result: str | None  # LaTeX; None if the answer is that there is no such value
@@ -33,6 +42,8 @@ class Solution:
     check: str = ""  # how the result was confirmed, if it was
     steps: tuple[str, ...] = ()
     rule: str = ""  # the usual name of the rule that was used
+    subject: Node | None = None  # the expression that the result equals, or the statement that it solves
+    curve: Curve | None = None
 
 
 def math(node: Node) -> str:

@@ -60,8 +60,9 @@ def solve(task: Task) -> Solution:
     else:
         wanted = named if len(named) >= len(parts) else names if len(parts) > 1 or len(names) == 1 else []
         solution = _system(task, parts, wanted or _subject(parts[0], names))
+    reading = f"Solve {', '.join(map(math, stated))}" + f" for {', '.join(map(math, named))}" * bool(named)
     return replace(
-        solution, read_as=f"Solve {', '.join(map(math, stated))}" + f" for {', '.join(map(math, named))}" * bool(named)
+        solution, read_as=reading, subject=stated[0] if len(stated) == 1 else Node("logic", "and", tuple(stated))
     )
 
 
@@ -244,6 +245,20 @@ def _satisfies(equations: list[Node], solution: dict[Node, Node]) -> bool:
             if setting.at(point, lambda evaluator: evaluator.holds(filled)):
                 return True
     return False
+
+
+def values_of(equations: list[Node]) -> list[dict[Node, Node]]:
+    """Each real solution, with the unknowns that it fixes."""
+    translator = Translator()
+    names = list(dict.fromkeys(name for equation in equations for name in unknowns(equation)))
+    gaps = [translator.to_sympy(difference(*equation.children)) for equation in equations]
+    found = []
+    for values in sympy.solve(gaps, list(map(translator.symbol, names)), dict=True):
+        known = {name: values[x] for name in names if (x := translator.symbol(name)) in values}
+        trees = {name: translator.from_sympy(value) for name, value in known.items()}
+        if all(value.is_real is not False for value in known.values()) and _satisfies(equations, trees):
+            found.append({name: tree for name, tree in trees.items() if known[name].is_number})
+    return found
 
 
 def _system(task: Task, equations: list[Node], wanted: list[Node]) -> Solution:

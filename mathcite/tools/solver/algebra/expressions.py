@@ -162,10 +162,11 @@ def present(
     reading = f"{verb} {math(shown)}" + (
         f", where {' and '.join(definitions)}" if verb == "Evaluate" and definitions else ""
     )
+    subject = result if any(part.kind == "at" for part in node.walk()) else node
     if is_unchanged and verb == "Simplify":
-        return Solution(f"No simpler form of ${latex}$ was found.", latex, reading, check)
+        return Solution(f"No simpler form of ${latex}$ was found.", latex, reading, check, subject=subject)
     left = "" if to_latex(shown) == latex else f"{to_latex(shown)} {sign} "
-    return Solution(f"${left}{latex}${aside}.", latex, reading, check)
+    return Solution(f"${left}{latex}${aside}.", latex, reading, check, subject=subject)
 
 
 def _is_antiderivative(node: Node) -> bool:
@@ -279,11 +280,13 @@ def factor(task: Task) -> Solution:
         powers = sympy.factorint(int(node.text)).items()
         latex = r" \cdot ".join(f"{prime}^{{{power}}}" if power > 1 else str(prime) for prime, power in sorted(powers))
         statement = f"${latex}$ is prime." if latex == node.text else f"${node.text} = {latex}$."
-        return Solution(statement, latex, f"Factor {math(node)} into primes", rule="fundamental theorem of arithmetic")
+        return Solution(
+            statement, latex, f"Factor {math(node)} into primes", rule="fundamental theorem of arithmetic", subject=node
+        )
     if not free_variables(node):
         raise Misread
     solution = present(task, shown, node, sympy.factor, "Factor")
     factored = sympy.factor(Setting([node]).translator().to_sympy(node))
     if factored.is_Add:
-        return Solution(f"{math(shown)} has no factors with rational coefficients.", solution.result, solution.read_as)
+        return replace(solution, statement=f"{math(shown)} has no factors with rational coefficients.", check="")
     return solution

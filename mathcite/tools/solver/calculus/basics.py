@@ -35,13 +35,13 @@ def differentiate(task: Task) -> Solution:
     for name, value in values.items():
         node, shown = build("at", node, name, value), build("evaluated", shown, relation("=", name, value), BLANK)
     solution = present(task, shown, node, verb="Find")
-    return replace(solution, rule=_derivative_rule(function.body, variable))
+    return replace(solution, rule=derivative_rule(function.body, variable))
 
 
-def _derivative_rule(body: Node, variable: Node) -> str:
+def derivative_rule(body: Node, variable: Node) -> str:
     varying = [child for child in body.children if variable in free_variables(child)]
     if body.kind in ("negate", "multiply") and len(varying) == 1:
-        return _derivative_rule(varying[0], variable)
+        return derivative_rule(varying[0], variable)
     if body.kind == "multiply":
         return "product rule"
     if body.kind == "divide" and body.children[1] in varying:

@@ -1,0 +1,68 @@
+"""From a problem and a typed answer to a grade."""
+
+import re
+from collections.abc import Sequence
+
+from mathcite.agent.tutoring.working import solved
+from mathcite.errors import MathciteError
+from mathcite.formulas.finding.prose import find_formulas
+from mathcite.formulas.formula import parse
+from mathcite.formulas.tree import Node
+from mathcite.tools import worker
+from mathcite.tools.working.claims import readable
+from mathcite.tools.working.findings import Grade, Key, Score
+from mathcite.tools.working.units import is_converted, without_units
+
+_SECONDS = 10.0
+_NOTHING = re.compile(
+    r"(?:there (?:is|are) )?no(?:ne| real)?(?: (?:solutions?|roots?|values?))?|\{ ?\}|dne|undefined|does ?n[o']t exist|diverges",
+    re.I,
+)
+_LEAD = re.compile(
+    r"^\W*?(?:(?:so |the |final |my )*(?:answer|result|solution)s?(?: is| are|:)|it(?: is|'s)|i got|about|=|≈)\s*", re.I
+)
+_UNIT = re.compile(
+    r"(?<=\d) +(?!(?:or|and|pi|sqrt|sin|cos|tan|log|mod|exp|million|thousand|hundred|percent)\b)[a-z]{3,}(?: [a-z]+)*$"
+)
+_FORM_WORDS = {"factor": "factor", "expand|multiply out": "expand", "simplif|simplest|lowest terms|reduce": "simplify"}
+
+
+def read_answer(text: str) -> Node | None:
+    """Raises `FormulaError` if it is malformed."""
+    text = _LEAD.sub("", text.strip().lstrip("\ufeff")).strip()
+    text = re.sub(r"(?<!\.\.)\.$", "", text)
+    if _NOTHING.fullmatch(text):
+        return Node("constant", "∅")
+    if re.fullmatch(r"(?:all|any|every) (?:reals?|real numbers?|numbers?)", text, re.I):
+        return Node("constant", "ℝ")
+    text = without_units(_UNIT.sub("", text))
+    parse(text)
+    return readable(text)
+
+
+def key_for(problem: str, expected: str | None) -> Key | None:
+    """The teacher's answer if there is one, and else the solver's."""
+    task, solution = solved(problem) or (None, None)
+    result = read_answer(expected) if expected is not None else solution and readable(solution.result or r"\emptyset")
+    if result is None:
+        if expected is not None:
+            raise MathciteError("the expected answer has no meaning that the checker knows")
+        return None
+    asked: Sequence[Node | None] = [readable(span.source.rstrip("=? ")) for span in find_formulas(problem)]
+    named = next((name for words, name in _FORM_WORDS.items() if re.search(rf"\b(?:{words})", problem, re.I)), "")
+    operation = task.operation if task and not (named == "simplify" and task.operation == "evaluate") else named
+    subject = solution.subject if solution and expected is None else None
+    return Key(result, subject, operation, tuple(filter(None, asked)), bool(task and "decimals" in task.options))
+
+
+def graded(key: Key, answer: str) -> Grade:
+    tree = read_answer(answer)
+    if tree is None:
+        return Grade(Score.UNCHECKED, "That can't be read as a number or a formula.")
+    try:
+        grade: Grade = worker.run("mathcite.tools.working.grading:grade", key, tree, seconds=_SECONDS)
+    except (TimeoutError, worker.Failure):
+        return Grade(Score.UNCHECKED, "The checker could not tell whether that is right.")
+    if grade.score == Score.WRONG and is_converted(answer):
+        return Grade(Score.UNCHECKED, "That is not the number expected, but its units may differ.")
+    return grade

@@ -1,0 +1,78 @@
+"""`check_steps`: find the first wrong step in a piece of working. It needs no library."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+
+from mathcite.agent.phrasing import read_wording, tasks
+from mathcite.errors import FormulaError, MathciteError
+from mathcite.formulas.tree import Node
+from mathcite.formulas.variables import free_variables
+from mathcite.tools.assumptions import Assumptions
+from mathcite.tools.solver import givens
+from mathcite.tools.solver.operations import compute
+from mathcite.tools.solver.task import Solution, Task
+from mathcite.tools.working.checker import check
+from mathcite.tools.working.claims import Cue, claims_of, is_statement
+from mathcite.tools.working.findings import Problem, Working
+
+MAX_STEPS, MAX_LENGTH = 500, 20_000
+_SOLVER_SECONDS = 5.0
+_MODULAR = re.compile(
+    r"\bbases?[ -]+(?:\$?\d|\$?[a-z]\b|two|eight)|remainder|binary|octal|hexadecimal|\bmod|\\[pb]mod|\d_\{?\d"
+)
+
+
+@lru_cache(maxsize=256)
+def solved(problem: str) -> tuple[Task, Solution] | None:
+    """The solver's reading of a problem and its solution, if it accounts for every word."""
+    with suppress(FormulaError, TimeoutError):
+        wording = read_wording(re.sub(r"\s*=\s*\??\s*$", "", problem))
+        for task in tasks(wording) if wording else ():
+            if solution := compute(task, _SOLVER_SECONDS):
+                return task, solution
+    return None
+
+
+def _is_fact(tree: Node) -> bool:
+    return is_statement(tree) and tree.kind != "modulo" and bool(free_variables(tree))
+
+
+def read_problem(text: str, solution: Solution | None = None, assumptions: Assumptions | None = None) -> Problem:
+    if len(text) > MAX_LENGTH:
+        raise MathciteError(f"a problem can have at most {MAX_LENGTH:,} characters")
+    bases = {*range(2, 17), *map(int, re.findall(r"(?<!\d)[1-9]\d{1,8}\b", text))} if _MODULAR.search(text) else ()
+    problem = Problem(bases=tuple(sorted(bases)), assumptions=assumptions or Assumptions())
+    claims = [claim for claim in claims_of(text) if claim.tree is not None]
+    stated = givens.flattened([claim.tree for claim in claims if claim.tree and Cue.DOUBTED not in claim.cues])
+    facts = tuple(filter(_is_fact, stated))
+    if solution and solution.subject is not None:
+        if is_statement(solution.subject):
+            return replace(problem, givens=tuple(givens.flattened([solution.subject])), is_to_solve=True)
+        return replace(problem, expression=solution.subject, givens=tuple(filter(givens.definition, facts)))
+    is_bare = all(Cue.BARE in claim.cues for claim in claims) and bool(claims or not text.strip())
+    if is_bare and len(stated) == 1 and not is_statement(stated[0]):
+        return replace(problem, expression=stated[0])
+    return replace(problem, givens=facts, is_worded=not is_bare)
+
+
+def problem_of(text: str) -> Problem:
+    found = solved(text) if 0 < len(text.strip()) <= MAX_LENGTH else None
+    return read_problem(text, found[1] if found else None)
+
+
+def as_steps(steps: str | Iterable[str]) -> list[str]:
+    """One text has a step on each line that isn't blank."""
+    listed = [line for line in steps.splitlines() if line.strip()] if isinstance(steps, str) else list(steps)
+    if not all(isinstance(step, str) for step in listed):
+        raise MathciteError("each step must be text")
+    if len(listed) > MAX_STEPS or any(len(step) > MAX_LENGTH for step in listed):
+        raise MathciteError(f"a working can have at most {MAX_STEPS} steps, of {MAX_LENGTH:,} characters each")
+    return listed
+
+
+def check_steps(steps: str | Iterable[str], problem: str = "") -> Working:
+    """Each step is bare mathematics or prose. One that can't be checked is `unchecked`, and never `wrong`."""
+    return check(as_steps(steps), problem_of(problem))

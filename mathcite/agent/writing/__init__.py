@@ -1,0 +1,1 @@
+"""Answers that a model writes, and the checks that they pass before they are shown."""

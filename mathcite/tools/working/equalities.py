@@ -1,0 +1,138 @@
+"""Judge a claim that two things are equal as they stand: a calculation, or an expression in another form."""
+
+from mathcite.formulas.computing.domains import exact
+from mathcite.formulas.printing import to_latex
+from mathcite.formulas.symbols import TRIGONOMETRIC
+from mathcite.formulas.tree import BLANK, IMAGINARY_UNIT, PI, E, Node, build, relation
+from mathcite.tools.checking.conditions import provided
+from mathcite.tools.solver.task import math
+from mathcite.tools.verdict import Relation, Verdict
+from mathcite.tools.working.claims import Cue
+from mathcite.tools.working.findings import Finding, Mark, Problem
+from mathcite.tools.working.logic import always, names
+from mathcite.tools.working.naming import name_comparison, name_mistake
+from mathcite.tools.working.numbers import Agreement, agree_in, approximately, places, rounding
+
+_HUNDRED = Node("number", "100")
+_ROUGHLY = 0.05
+
+
+def right(link: Node, reason: str, proved: bool = True) -> Finding:
+    return Finding(Mark.RIGHT, reason, to_latex(link), proved=proved)
+
+
+def unchecked(link: Node, why: str = "") -> Finding:
+    return Finding(Mark.UNCHECKED, f"{math(link)} could not be checked{why and ': '}{why}.", to_latex(link))
+
+
+def wrong(link: Node, verdict: Verdict, compared: Node | None = None) -> Finding:
+    """`compared` is the link with its definitions put in."""
+    reason = verdict.reason.replace("he first", "he left side").replace("he second", "he right side")
+    mistake = (
+        name_mistake(*(compared or link).children)
+        if link.text in "=≈"
+        else name_comparison(link)
+        if link.text in "<>"
+        else None
+    )
+    return Finding(Mark.WRONG, f"{math(link)} is false. {reason}", to_latex(link), verdict.counterexample, mistake)
+
+
+def _without_degrees(node: Node) -> Node:
+    return node.children[0] if node.text == "degrees" else node.map(_without_degrees)
+
+
+def _other_readings(left: Node, other: Node, cues: Cue) -> list[tuple[Node, Node]]:
+    """People drop percent and degree signs along the way."""
+    readings = [(_without_degrees(left), _without_degrees(other))]
+    if Cue.PERCENT in cues:
+        readings += [(build("multiply", left, _HUNDRED), other), (build("divide", left, _HUNDRED), other)]
+        if other.kind == "divide" and other.children[1] == _HUNDRED:
+            readings.append((left, other.children[0]))
+    return [reading for reading in readings if reading != (left, other)]
+
+
+def _may_be_in_degrees(link: Node) -> bool:
+    calls = [part for part in link.walk() if part.kind == "function" and part.text.removeprefix("arc") in TRIGONOMETRIC]
+    inverse = any(call.text.startswith("arc") for call in calls)
+    return any(
+        PI not in link.walk() and (inverse or all(part.text != "degrees" for part in call.walk())) for call in calls
+    )
+
+
+def calculation(link: Node, closed: Node, cues: Cue, problem: Problem) -> Finding:
+    """`closed` is the link with numbers in place of its letters."""
+    is_rough = closed.text == "≈" or Cue.ROUNDED in cues
+    closed = relation("=", *closed.children) if closed.text == "≈" else closed
+    verdict = always(closed, problem.assumptions)
+    if verdict.relation == Relation.EQUIVALENT:
+        return right(link, "The arithmetic is right.", verdict.proved)
+    if verdict.relation != Relation.DIFFERENT:
+        return unchecked(link)
+    left, other = closed.children
+    if closed.text == "=":
+        for a, b in [(left, other), (other, left), *_other_readings(left, other, cues)]:
+            if (a, b) not in ((left, other), (other, left)):
+                if always(relation("=", a, b), problem.assumptions).relation == Relation.EQUIVALENT:
+                    return right(link, "The arithmetic is right, though a percent or degree sign is missing.")
+            agreement = rounding(a, b) if places(a) is None or (places(b) or 0) < (places(a) or 0) else Agreement.APART
+            if agreement == Agreement.ROUNDED:
+                return right(link, "It is right to the places shown.")
+            if agreement == Agreement.NEAR:
+                return unchecked(link, "it is only nearly right, as if from rounding")
+    if doubt := _doubt(closed, cues, problem, is_rough):
+        return unchecked(link, doubt)
+    return wrong(link, verdict, closed)
+
+
+def _doubt(closed: Node, cues: Cue, problem: Problem, is_rough: bool) -> str:
+    """Why two different numbers may have been rightly set equal."""
+    left, other = closed.children
+    a, b = approximately(left), approximately(other)
+    if Cue.DOUBTED in cues:
+        return "it is false, and the step may be saying so"
+    if Cue.CONVERTED in cues:
+        return "its units may differ"
+    if any(agree_in(base, left, other) for base in problem.bases):
+        return "it may be in another base, or modulo something"
+    if _may_be_in_degrees(closed):
+        return "its angles may be in degrees"
+    if a is None or b is None:
+        return "" if Cue.BARE in cues else "one side has no value"
+    if is_rough and (abs(a - b) <= _ROUGHLY * abs(a) or (abs(a - b) < 1 and places(other) == 0)):
+        return "it is an estimate"
+    if Cue.BARE not in cues:
+        if E in closed.walk() and not any(
+            p.text == "ln" or p.children[:1] == (E,) for p in closed.walk() if p.kind != "relation"
+        ):
+            return "its $e$ may be a variable"
+        if IMAGINARY_UNIT in closed.children:
+            return "its $i$ may be a variable"
+        value = exact(left)
+        count = places(other)
+        if (
+            count is not None
+            and abs(a - b) < 0.99 / 10 ** min(count, 99)
+            and (value is None or (value * 10**count).q != 1)
+        ):
+            return "it may have been rounded"
+        if places(left) is not None and places(other) is not None and closed.text == "=":
+            return "the two numbers may count different things"
+    return ""
+
+
+def without_constant(node: Node, others: set[Node]) -> Node:
+    """Less the `+ C` of an antiderivative."""
+    constants = {name for name in names(node) - others if name.text in ("C", "c", "K") or name.kind == "index"}
+    terms = [term for term in node.children if term not in constants] if node.kind == "add" else [node]
+    return build("add", *terms) if len(terms) > 1 else terms[0] if terms else node
+
+
+def is_indefinite(node: Node) -> bool:
+    return any(part.kind == "integral" and part.children[2] == BLANK for part in node.walk())
+
+
+def identity(link: Node, verdict: Verdict) -> Finding:
+    holds = "It holds for all values" if verdict.proved else "It holds at every point tried"
+    reason = f"{holds}{provided(verdict.conditions)}."
+    return Finding(Mark.RIGHT, reason, to_latex(link), proved=verdict.proved, conditions=verdict.conditions)
