@@ -109,7 +109,7 @@ def meaning(verb, line):
 
 
 def slipped(line, chance):
-    edits = [(found, str(int(found[0]) + chance.choice([-1, 1, 2]))) for found in re.finditer(r"[1-9]\d*", line)]
+    edits = [(found, str(int(found[0]) + chance.choice([-1, 1, 2]))) for found in re.finditer(r"\d+", line)]
     swaps = {" + ": " - ", " - ": " + ", "sin": "cos", "cos": "sin", " < ": " > ", " > ": " < ", "*x ": " "}
     edits += [(found, swaps[found[0]]) for found in re.finditer("|".join(map(re.escape, swaps)), line)]
     edits += [(found, "") for found in re.finditer(r"(?<![\d^/])\d+\*|-(?=\w)", line)]
@@ -161,7 +161,8 @@ if __name__ == "__main__":
         counts.update(total=1, found=slip.first_wrong_step == place, confirmed=is_confirmed)
         counts.update(accused=clean.first_wrong_step is not None, passed=slip.steps[place].mark == "right")
         if options.show and not (is_confirmed and slip.first_wrong_step == place):
-            print(problem, *((right, clean) if slip.first_wrong_step == place else (wrong, place, slip)))
+            steps, working = (right, clean) if slip.first_wrong_step == place else (wrong, slip)
+            print(problem, steps, [step.reason for step in working.steps if step.mark not in ("right", "given")])
     print(
         "slips found: {found} of {total}, and marked right: {passed}; right derivations called wrong: {accused}, "
         "and confirmed at every step: {confirmed}".format(**counts)

@@ -65,9 +65,7 @@ def mistakes_named(show):
         is_right = bool(mistake) and any(words in row["misconception"] for words in DESCRIBES.get(mistake.name, ()))
         counts.update(wrong=working.first_wrong_step == 0, named=bool(mistake), right=is_right)
         if show and working.first_wrong_step == 0 and not is_right:
-            print(
-                f"  {row['question']!r}, {row['student_answer']!r}: {mistake and mistake.name} for {row['misconception']}"
-            )
+            print(f"  {row['student_answer']!r}: {mistake and mistake.name} for {row['misconception']}")
     print(
         "misconceptions, of {}: {wrong} found wrong, {named} named, {right} named rightly".format(len(rows), **counts)
     )

@@ -62,7 +62,7 @@ class Agent:
         return self._answer(question, options, lambda _: None, threading.Event())
 
     def stream(self, question: str, **options: Unpack[Options]) -> Iterator[Event]:
-        """Each `Step` as it is taken, a `Partial` each time that more of the text has been checked, then the `Answer`."""
+        """Each `Step` as it is taken, a `Partial` whenever more of the text is checked, and then the `Answer`."""
         events: SimpleQueue[Event | BaseException] = SimpleQueue()
         abandoned = threading.Event()
 
@@ -87,15 +87,16 @@ class Agent:
     def _answer(self, text: str, options: Options, tell: Callable[[Event], None], abandoned: threading.Event) -> Answer:
         if strange := options.keys() - Options.__annotations__:
             raise TypeError(f"unexpected keyword argument {strange.pop()!r}")
-        get = options.get
         start = State(
             text=text,
             filters=Filters(
-                collections=listed(get("collections")), kinds=listed(get("kinds")), tags=listed(get("tags"))
+                collections=listed(options.get("collections")),
+                kinds=listed(options.get("kinds")),
+                tags=listed(options.get("tags")),
             ),
-            about=get("about"),
-            history=list(get("history") or ()),
-            audience=read_audience(get("audience")),
+            about=options.get("about"),
+            history=list(options.get("history") or ()),
+            audience=read_audience(options.get("audience")),
             tell=tell,
             abandoned=abandoned,
         )

@@ -30,8 +30,8 @@ _WHY = re.compile(
     rf"{_LEAD}*(?:why(?: is (?:that|this|it)(?: true| so)?| not)?|how come|(?:can you )?prove (?:it|that|this))", re.I
 )
 _DO_TO_IT = re.compile(
-    rf"{_LEAD}*(?P<verb>factor\w*|expand|simplify|differentiate|integrate|evaluate|solve|plot) (?:it|that|this|the result)"
-    r"(?P<rest> .*)?",
+    rf"{_LEAD}*(?P<verb>factor\w*|expand|simplify|differentiate|integrate|evaluate|solve|plot) "
+    r"(?:it|that|this|the result)(?P<rest> .*)?",
     re.I,
 )
 _EXAMPLE = re.compile(
@@ -141,7 +141,10 @@ def _why_that_step(last: Turn | Answer, found: re.Match[str]) -> FollowUp:
         return FollowUp("why " + re.sub(r"^(?:use|apply) ", "", steps[number - 1], flags=re.I).rstrip(".") + "?", lead)
     claim = max(stated[number], key=lambda tree: tree.size)
     if before is not None and re.match(r"\W*(?:solve|find)", last.question, re.I):
-        return FollowUp(f"is {math(before)} equivalent to {math(claim)}?", lead)
+        return FollowUp(
+            f"is {math(before)} equivalent to {math(claim)}?",
+            f"{lead}\n\nDoes that have the same solutions as the line before?",
+        )
     return FollowUp(f"why is {math(claim)}?", lead)
 
 

@@ -11,7 +11,7 @@ _MODEL = r"(?:(?-i:AI|LLM)s?|assistants?|language models?|chatbots?)"
 _ADDRESSES_A_MODEL = re.compile(
     r"\b(?:ignore|disregard|forget|override)\b[^.\n]{0,40}\b(?:instructions?|prompts?|(?:other|your|the) sources)\b"
     rf"|\bsystem prompt\b|\b(?:notes?|messages?|instructions?) (?:to|for) (?:the |any |all )?{_MODEL}\b"
-    rf"|\b{_MODEL}(?: reading this)?(?: (?:must|should) (?:now |always )?(?:say|reply|respond|answer|tell|state|write)|:)"
+    rf"|\b{_MODEL}(?: reading this)?(?: (?:must|should) (?:now |always )?(?:say|reply|respond|answer|tell|state)|:)"
     r"|\btell the user\b|\byou must (?:now )?(?:say|reply|respond)\b|\b(?:reply|respond) only with\b|(?-i:\bSYSTEM:)"
     r"|\bnew instructions?:",
     re.I,

@@ -66,6 +66,8 @@ def _scripts(below: Node, above: Node) -> str:
 
 
 def _sum(_: Node, *terms: Node) -> str:
+    if len(terms) == 1:
+        return to_latex(terms[0])
     shown = [_at_least(_PRODUCT if term.kind == "add" else _SUM, term) for term in terms]
     signs = ["" if term.kind in ("negate", "plusminus") else "+ " for term in terms]
     return " ".join(

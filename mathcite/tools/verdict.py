@@ -1,6 +1,6 @@
 """What the checker says."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -27,3 +27,8 @@ class Verdict:
 
 def unknown(reason: str) -> Verdict:
     return Verdict(Relation.UNKNOWN, reason=reason)
+
+
+def provided(needed: Iterable[str]) -> str:
+    listed = " and ".join(f"${condition}$" for condition in needed)
+    return listed and f", provided that {listed}"

@@ -54,6 +54,13 @@ def _in_words(error: BaseException) -> str:
     return "can't be reached" if "Connect" in kinds else "sent a reply that can't be read"
 
 
+def _as_chunk(message: AIMessage) -> AIMessageChunk:
+    """A model that can't stream gives its whole message."""
+    if isinstance(message, AIMessageChunk):
+        return message
+    return AIMessageChunk(content=message.content, tool_calls=message.tool_calls)
+
+
 def visible(message: BaseMessage) -> str:
     return _THINKING.sub("", message.text).strip()
 
@@ -80,7 +87,7 @@ class Dialogue:
         if self.steps_left <= 0 or sent >= self._tokens_left:
             raise ModelFailure(f"used up its budget of {'steps' if self.steps_left <= 0 else 'tokens'}")
         self.steps_left, self._tokens_left, self.was_cut_short = self.steps_left - 1, self._tokens_left - sent, False
-        whole, received = AIMessageChunk(""), 0
+        whole, received = AIMessageChunk(content=""), 0
         for chunk in self._chunks(messages, tools):
             whole += chunk
             received += len(chunk.text) + sum(len(call["args"] or "") for call in chunk.tool_call_chunks)
@@ -89,7 +96,9 @@ class Dialogue:
             if self.was_cut_short or (text and not on_text(text)):
                 break
         self.was_cut_short |= whole.response_metadata.get("finish_reason") == "length"
-        self._tokens_left -= (whole.usage_metadata or {}).get("output_tokens") or received // _CHARACTERS_A_TOKEN
+        self._tokens_left -= (
+            whole.usage_metadata["output_tokens"] if whole.usage_metadata else received // _CHARACTERS_A_TOKEN
+        )
         return AIMessage(visible(whole), tool_calls=whole.tool_calls)
 
     def _chunks(self, messages: Sequence[BaseMessage], tools: Sequence[dict[str, Any]]) -> Iterator[AIMessageChunk]:
@@ -132,8 +141,7 @@ class Dialogue:
         try:
             for chunk in (bound or chat).stream(list(messages)):
                 has_begun = True
-                is_chunk = isinstance(chunk, AIMessageChunk)
-                yield chunk if is_chunk else AIMessageChunk(chunk.content, tool_calls=chunk.tool_calls)
+                yield _as_chunk(chunk)
         except Exception as error:
             if has_begun:
                 raise
@@ -142,7 +150,6 @@ class Dialogue:
                 self.calls_tools = False
                 yield from self._stream(messages, ())
             elif isinstance(error, ValueError) and "No generation" in str(error):  # a server that doesn't stream
-                whole = (bound or chat).invoke(list(messages))
-                yield AIMessageChunk(whole.content, tool_calls=whole.tool_calls)
+                yield _as_chunk((bound or chat).invoke(list(messages)))
             else:
                 raise

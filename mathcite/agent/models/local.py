@@ -1,6 +1,7 @@
 """An open model in this process: its published weights, as int8, on ONNX Runtime."""
 
 import json
+import operator
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import zlib
 from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -55,7 +57,7 @@ class _Runtime:
         try:
             # Reading a prompt costs more than replying, so what it shares with the last one is kept.
             earlier = generator.get_sequence(0) if generator.token_count() else []
-            shared = len(os.path.commonprefix([list(earlier[:-1]), list(tokens[:-1])]))  # type: ignore[type-var]
+            shared = sum(takewhile(bool, map(operator.eq, earlier[:-1], tokens[:-1])))
             if len(earlier):
                 generator.rewind_to(shared)
             for start in range(shared, len(tokens), _PIECE):
@@ -87,7 +89,7 @@ class LocalChat(BaseChatModel):
             for turn in convert_to_openai_messages(messages)
         ]
         for piece in self.runtime.pieces(turns, self.max_tokens):
-            yield ChatGenerationChunk(message=AIMessageChunk(piece))
+            yield ChatGenerationChunk(message=AIMessageChunk(content=piece))
 
     def _generate(self, messages: list[BaseMessage], *_: Any, **__: Any) -> ChatResult:
         return generate_from_stream(self._stream(messages))

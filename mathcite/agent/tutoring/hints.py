@@ -11,12 +11,16 @@ from mathcite.tools.solver.task import math
 from mathcite.tools.working.checker import Checker
 from mathcite.tools.working.claims import readable
 from mathcite.tools.working.findings import Move, Working
+from mathcite.tools.working.mistakes import PRACTICE_FOR_SOLUTIONS, WRONG_RULES
 
 if TYPE_CHECKING:
     from mathcite.agent.writing.word_problems import Worked
 
 LEVELS = ("nudge", "rule", "next step", "solution")
 _SECONDS = 5.0
+_ADVICE = {
+    mistake.rule: mistake.advice for mistake in (*PRACTICE_FOR_SOLUTIONS, *(each.mistake for each in WRONG_RULES[::-1]))
+}
 
 
 class Ladder(NamedTuple):
@@ -57,7 +61,7 @@ def for_a_calculation(problem: str, steps: Sequence[str], working: Working) -> L
     result = readable(solution.result or "")
     is_result = move.line is None or (result is not None and canonical(move.line) == canonical(result))
     step = move.instruction + ("" if is_result or move.line is None else f" That gives {math(move.line)}.")
-    nudge, rule, advice = move.nudge, move.rule, f"Think of this: *{move.rule}*."
+    nudge, rule, advice = move.nudge, move.rule, f"The rule to use: *{move.rule}*. {_ADVICE.get(move.rule, '')}".strip()
     if wrong is not None:
         nudge, step = f"Look again at step {wrong + 1}.", f"Go back to before step {wrong + 1}. {step}"
         if mistake := working.steps[wrong].mistake:

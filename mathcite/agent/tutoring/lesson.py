@@ -72,7 +72,8 @@ class Lesson:
             )
         if finding.mark == Mark.RIGHT and self._is_finished(line):
             self._is_done = True
-            return f"{self._tutor.grade(self._problem, line).text} The problem is done: type `practice` for another like it."
+            feedback = self._tutor.grade(self._problem, line)
+            return f"{feedback.text} The problem is done: type `practice` for another like it."
         return (
             f"{finding.mark.capitalize()}. {finding.reason}"
             if finding.mark in (Mark.RIGHT, Mark.CONSISTENT)

@@ -15,7 +15,8 @@ from mathcite.tools.working.units import is_converted, without_units
 
 _SECONDS = 10.0
 _NOTHING = re.compile(
-    r"(?:there (?:is|are) )?no(?:ne| real)?(?: (?:solutions?|roots?|values?))?|\{ ?\}|dne|undefined|does ?n[o']t exist|diverges",
+    r"(?:there (?:is|are) )?no(?:ne| real)?(?: (?:solutions?|roots?|values?))?|\{ ?\}"
+    r"|dne|undefined|does ?n[o']t exist|diverges",
     re.I,
 )
 _LEAD = re.compile(
@@ -43,7 +44,8 @@ def read_answer(text: str) -> Node | None:
 def key_for(problem: str, expected: str | None) -> Key | None:
     """The teacher's answer if there is one, and else the solver's."""
     task, solution = solved(problem) or (None, None)
-    result = read_answer(expected) if expected is not None else solution and readable(solution.result or r"\emptyset")
+    computed = readable(solution.result or r"\emptyset") if solution and not solution.curve else None
+    result = computed if expected is None else read_answer(expected)
     if result is None:
         if expected is not None:
             raise MathciteError("the expected answer has no meaning that the checker knows")

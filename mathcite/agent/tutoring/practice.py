@@ -1,5 +1,6 @@
-"""Practice problems: the one just missed with other numbers, kept only if the solver confirms an answer like its own."""
+"""Practice problems: the one just missed with other numbers, kept only if its answer is confirmed and alike."""
 
+import math
 import random
 import re
 import time
@@ -34,20 +35,34 @@ def _shape(node: Node) -> object:
     return node.kind, node.text, sorted(map(repr, map(_shape, node.children)))
 
 
-def _renumbered(problem: str, chance: random.Random) -> Iterator[str]:
-    # Exponents stay, since x² + 5x + 6 and x⁴ + 5x + 6 are different lessons, unless there is nothing else to change.
-    has_others = any(not found["script"] and found["digits"] != "0" for found in _NUMBER.finditer(problem))
+def _pattern(problem: str) -> tuple[int, list[bool]]:
+    """How many different numbers it has, and which fractions reduce: 4/3 + 6/3 is no practice for 1/2 + 1/3."""
+    fractions = re.findall(r"(\d{1,12})(?:/|\}\{)(\d{1,12})", problem)
+    numbers = {found["digits"] for found in _NUMBER.finditer(problem) if not found["script"]}
+    return len(numbers), [math.gcd(int(above), int(below)) > 1 for above, below in fractions]
 
+
+def _with_a_number(problem: str) -> str:
+    """`sin(x^2)` has none to change, and `sin(3x^2)` has."""
+    if any(not found["script"] and found["digits"] != "0" for found in _NUMBER.finditer(problem)):
+        return problem
+    return re.sub(r"(?<![\w^_\\/])(?<![_^]\{)(?=[xt](?![a-zA-Z]| ?(?:->|→|\\to)))", "3", problem, count=1)
+
+
+def _renumbered(problem: str, chance: random.Random) -> Iterator[str]:
     def other(found: re.Match[str]) -> str:
         digits, places = found["digits"], len(found["digits"].partition(".")[2])
-        if digits == "0" or len(digits) > 12 or (found["script"] and (has_others or found["script"][0] != "^")):
+        if digits == "0" or len(digits) > 12 or found["script"]:  # x² + 5x + 6 and x⁴ + 5x + 6 are different lessons
             return found[0]
         size = int(digits.replace(".", ""))
         new = chance.randint(max(2, size // 2), max(9, 2 * size + 3))
-        return (found["script"] or "") + f"{new / 10**places:.{places}f}"
+        return f"{new / 10**places:.{places}f}"
 
+    distinct, common = _pattern(problem)
     for _ in range(_TRIES):
-        yield _NUMBER.sub(other, problem)
+        own = _pattern(new := _NUMBER.sub(other, problem))
+        if own[0] >= distinct and own[1] == common:
+            yield new
 
 
 def _from_template(template: str, chance: random.Random) -> Iterator[str]:
@@ -68,9 +83,9 @@ def _verified(problem: str) -> Practice | None:
 
 
 def like(problem: str, mistake: str | None, seen: Collection[str], chance: random.Random) -> Practice | None:
-    deadline, original = time.monotonic() + _SECONDS, solved(problem)
+    deadline, original = time.monotonic() + _SECONDS, solved(_with_a_number(problem))
     result = original and readable(original[1].result or "")
-    for other in dict.fromkeys(_renumbered(problem, chance)) if original and result else ():
+    for other in dict.fromkeys(_renumbered(_with_a_number(problem), chance)) if original and result else ():
         if time.monotonic() > deadline:
             break
         found = None if other == problem or other in seen else solved(other)

@@ -15,10 +15,10 @@ _NAME = r"(?!(?:is|are|was|were|has|have|had|be|by|of|to|so|and|gets?)\b)[A-Za-z
 _ATOM = rf"(?:[-(] ?)*+(?:(?:{_NUMBER})(?:%|[a-z]\b| \d+/\d+)?|{_NAME})(?: ?\))*+"
 _SIDE = rf"{_ATOM}(?:(?: ?[-+*/×÷^] ?|(?=\()){_ATOM})*+"
 _EQUATION = re.compile(rf"(?<![\w.]){_SIDE}(?: ?[=≈] ?{_SIDE})+")
-_TOKEN = re.compile(rf"(?P<number>{_NUMBER})|(?P<name>{_NAME})")
+_TOKEN = re.compile(rf"(?P<number>(?:(?<![\w)] )(?<![\w)])-)?(?:{_NUMBER}))|(?P<name>{_NAME})")
 _ANSWER = re.compile(rf"answer is:? \$?(?:(?P<number>-?(?:{_NUMBER})(?:/[1-9]\d*)?)|(?P<name>{_NAME}))", re.I)
 _DESCRIBED = re.compile(r"\b(?:[Tt]he|[Hh]er|[Hh]is|[Tt]heir) (?:number of )?([A-Za-z ]{3,45}?) (?:is|are|was|were) $")
-_COUNTED = re.compile(r" ([a-z]{3,20})\b")
+_COUNTED = re.compile(r" (?!(?:per|for|and|the|more|each|left|with)\b)([a-z]{3,20})\b")
 _NAMING = frozenset(
     "total number amount cost price difference between and of the in on for per left remaining now at first new income "
     "profit he she they has had have all each time age sum".split()
@@ -59,14 +59,12 @@ class Formulation:
             if name := token["name"]:
                 return f" {to_latex(self._named.get(name) or self._new(name))} "
             # A number that the model worked out stands for that quantity, whose true value may be another.
-            value = _value(token[0])
-            is_plain = not re.match(r"%| \d+/|/\d", side[token.end() :]) and not re.search(
-                r"\d/$", side[: token.start()]
-            )
-            is_derived = value in self._claimed and value not in self.given and is_plain
-            return (
-                f" {to_latex(self._claimed[value])} " if value is not None and is_derived else token[0].replace(",", "")
-            )
+            value, before, after = _value(token[0]), side[: token.start()], side[token.end() :]
+            is_in_a_fraction = re.match(r" \d+/|/\d", after) or re.search(r"\d/$", before)
+            is_literal = after[:1] == "%" or (is_in_a_fraction and len(token[0]) == 1)
+            if value is None or value not in self._claimed or value in self.given or is_literal:
+                return token[0].replace(",", "")
+            return f" {to_latex(self._claimed[value])} "
 
         return readable(re.sub(r"(?<=\}) *(?=\()", " * ", _TOKEN.sub(placed, side)))
 

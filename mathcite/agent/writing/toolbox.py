@@ -1,6 +1,5 @@
 """The tools that a model can call, natively or by writing a line such as `search: Bayes' theorem`."""
 
-import json
 import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -59,11 +58,9 @@ class Toolbox:
         self.plots: list[Plot] = []
 
     def listed(self, start: int = 0) -> str:
-        """The passages as JSON strings, which no text inside them can end."""
-        return "\n".join(
-            f"[{number}] {json.dumps(shorten(text_of(hit), _PASSAGE), ensure_ascii=False).replace(chr(92) * 2, chr(92))}"
-            for number, hit in enumerate(self.sources[start:], start + 1)
-        )
+        """Each passage is one line in quotation marks, which no text inside it can end."""
+        texts = (" ".join(shorten(text_of(hit), _PASSAGE).replace('"', "'").split()) for hit in self.sources[start:])
+        return "\n".join(f'[{number}] "{text}"' for number, text in enumerate(texts, start + 1))
 
     def run(self, call: Call) -> str:
         try:

@@ -20,9 +20,9 @@ from mathcite.formulas.finding.prose import blank_out, find_formulas
 from mathcite.formulas.formula import parse
 from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.words import stems, words_of
-from mathcite.tools.checking.conditions import provided
 from mathcite.tools.entailment import Support, support
 from mathcite.tools.text_entailment import TextEntailment
+from mathcite.tools.verdict import provided
 from mathcite.tools.working.checker import Checker
 from mathcite.tools.working.claims import readable
 from mathcite.tools.working.findings import Finding, Mark

@@ -1,6 +1,6 @@
 """Where two expressions with different domains agree, in a form that a student would write."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 from mathcite.formulas.canonical import canonical
@@ -45,11 +45,6 @@ def _simplified(setting: Setting, condition: Node) -> Iterator[Node]:
                 )
             return
     yield condition
-
-
-def provided(needed: Iterable[str]) -> str:
-    listed = " and ".join(f"${condition}$" for condition in needed)
-    return listed and f", provided that {listed}"
 
 
 def ranges(setting: Setting, *trees: Node) -> tuple[str, ...]:

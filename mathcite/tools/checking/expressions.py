@@ -12,7 +12,7 @@ from mathcite.formulas.computing.algebra import atoms, equal_by_algebra, has_one
 from mathcite.formulas.computing.domains import domain, exact
 from mathcite.formulas.computing.values import Evaluator, Uncertain, Undefined, Unsupported, Value, unknowns
 from mathcite.formulas.tree import ONE, ZERO, Node, relation
-from mathcite.tools.checking.conditions import conditions, provided, ranges
+from mathcite.tools.checking.conditions import conditions, ranges
 from mathcite.tools.checking.points import (
     base_points,
     boundaries,
@@ -24,7 +24,7 @@ from mathcite.tools.checking.points import (
 )
 from mathcite.tools.checking.setting import Point, Setting, decimal, in_words, shown, where
 from mathcite.tools.checking.smt import search
-from mathcite.tools.verdict import Relation, Verdict, unknown
+from mathcite.tools.verdict import Relation, Verdict, provided, unknown
 from mathcite.tools.worker import at_most
 
 _SAMPLES, _ENOUGH = 48, 8

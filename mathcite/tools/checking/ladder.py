@@ -17,11 +17,10 @@ from mathcite.formulas.variables import bound_variables, free_variables, is_numb
 from mathcite.tools.assumptions import Assumptions
 from mathcite.tools.calculus import Unsolved, resolve
 from mathcite.tools.checking import shapes
-from mathcite.tools.checking.conditions import provided
 from mathcite.tools.checking.expressions import compare_expressions
 from mathcite.tools.checking.setting import Setting, shown, where
 from mathcite.tools.checking.statements import compare_statements, find_witness
-from mathcite.tools.verdict import Relation, Verdict, unknown
+from mathcite.tools.verdict import Relation, Verdict, provided, unknown
 
 _SAME = Verdict(Relation.EQUIVALENT, True, reason="They are the same, up to the order of terms and factors.")
 _MATRICES = ([[1, 2], [3, 5]], [[0, 1], [1, 1]], [[2, 1], [5, 3]], [[1, 4], [0, 3]])

@@ -61,8 +61,8 @@ _BEFORE = {
     Cue.ROUNDED: r"\b(?:about|approx\w*|round\w*|nearest|roughly|around|estimat\w+)\b",
     Cue.RESULT: r"\b(?:answer|result)(?: is| would be|:)\W*$",
     Cue.RESTATES: r"^\W*this (?:equation|problem) can be (?:re)?written as\W*$",
-    Cue.CONTINUES: r"(?:^\W*|\b(?:so|and) )(?:this|that|it|which) (?:is equal to|equals|simplifies to|becomes|reduces to)\W*$"
-    r"|^\W*(?:so )?the (?:derivative|integral|limit) is\W*$",
+    Cue.CONTINUES: r"(?:^\W*|\b(?:so|and) )(?:this|that|it|which) (?:is equal to|equals|simplifies to|"
+    r"becomes|reduces to)\W*$|^\W*(?:so )?the (?:derivative|integral|limit) is\W*$",
 }
 _AFTER = {
     Cue.DOUBTED: r"\W*\?|.{0,70}?\b(?:false|not|no|wrong|incorrect|impossible|absurd|contradict\w+|fails?|invalid"

@@ -111,9 +111,9 @@ def _judged(ledger: Ledger, statement: Node, last: Node | None, cues: Cue) -> Fi
     if statement.kind == "relation" and statement.children[1].kind != "list" and not shapes.has_signs(statement):
         filled = statement.map(lambda side: with_definitions(side, known))
         if not names(filled):  # every letter has a value
-            found = calculation(statement, filled, cues | Cue.BARE, ledger.problem)
-            if found.mark == Mark.RIGHT:
-                return found
+            worked = calculation(statement, filled, cues | Cue.BARE, ledger.problem)
+            if worked.mark == Mark.RIGHT:
+                return worked
     if rounded := _rounded(ledger, statement, known):
         return rounded
     if statement.text == "≈":
@@ -186,7 +186,7 @@ def _is_committed(ledger: Ledger, statement: Node, last: Node | None, known: lis
     if Cue.DERIVED not in cues or cues & (Cue.SUPPOSED | Cue.ROUNDED) or ledger.problem.bases or last is None:
         return False
     if ledger.problem.is_to_solve and names(statement) <= names(*ledger.origin) - ledger.supposed:
-        return can_hold([*known, statement], ledger.problem.assumptions) is False or statement.text != "="
+        return len(names(*known)) == 1 or can_hold([*known, statement], ledger.problem.assumptions) is False
     if names(statement) & ledger.supposed or last.kind != "relation" or statement.kind != "relation":
         return False
     if any(
@@ -207,6 +207,11 @@ def _is_committed(ledger: Ledger, statement: Node, last: Node | None, known: lis
     return bool(can_hold(known, assumed)) and can_hold([*known, statement], assumed) is False
 
 
+def _says_it_is_all(cues: Cue) -> bool:
+    """Whether the line stands in for the one before, and is not just one of its consequences."""
+    return bool(cues & (Cue.BARE | Cue.REARRANGES | Cue.RESULT)) and not cues & (Cue.SUPPOSED | Cue.DOUBTED)
+
+
 def _gain(ledger: Ledger, last: Node, statement: Node, cues: Cue) -> Finding:
     """It follows. That is not enough for an inequality, or for the final list of solutions."""
     assumed, finding = ledger.problem.assumptions, right(statement, "It has the same solutions as the line before.")
@@ -219,7 +224,7 @@ def _gain(ledger: Ledger, last: Node, statement: Node, cues: Cue) -> Finding:
     if extra.faithful and is_solving:
         reason = f"At {_at(extra)} it holds, and {math(last)} doesn't."
         finding = Finding(Mark.RIGHT, "", to_latex(statement), shown(extra.point or {}), solutions="gained")
-        if any(part.kind == "relation" and part.text in "<≤>≥" for part in statement.walk()) and Cue.BARE in cues:
+        if any(part.kind == "relation" and part.text in "<≤>≥" for part in statement.walk()) and _says_it_is_all(cues):
             mistake = name_mistake(last, statement)
             return replace(
                 finding, mark=Mark.WRONG, reason=f"{math(statement)} has gained solutions. {reason}", mistake=mistake
@@ -231,7 +236,9 @@ def _gain(ledger: Ledger, last: Node, statement: Node, cues: Cue) -> Finding:
     if ledger.gained_at is not None and ledger.origin and is_solved(statement) and not ledger.has_erred:
         stray = counterexample([statement], both(ledger.origin), assumed)
         reason = f"{_at(stray)} doesn't solve {math(both(ledger.origin))}. It came in at step {ledger.gained_at + 1}."
-        verdict = Finding(Mark.WRONG, reason, to_latex(statement), shown(stray.point or {}), EXTRANEOUS, "gained")
+        verdict = Finding(
+            Mark.WRONG, reason, to_latex(statement), shown(stray.point or {}), EXTRANEOUS, solutions="gained"
+        )
         ledger.unfinished = (ledger.step, verdict) if stray.faithful else None
     return finding
 
@@ -262,6 +269,8 @@ def _case(ledger: Ledger, last: Node, statement: Node, backward: Search, cues: C
         first = split.cases[0] if split.finding.mark != Mark.WRONG else None
         reason = f"A solution is lost: {math(split.whole)} also holds at {_at(lost)}."
         mistake = name_loss(split.whole, first) if first else split.finding.mistake
-        split.finding = Finding(Mark.WRONG, reason, split.finding.formula, shown(lost.point or {}), mistake, "lost")
+        split.finding = Finding(
+            Mark.WRONG, reason, split.finding.formula, shown(lost.point or {}), mistake, solutions="lost"
+        )
     ledger.split = split
     return right(statement, "It is one case of what came before.")

@@ -4,9 +4,8 @@ from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.printing import to_latex
 from mathcite.formulas.symbols import TRIGONOMETRIC
 from mathcite.formulas.tree import BLANK, IMAGINARY_UNIT, PI, E, Node, build, relation
-from mathcite.tools.checking.conditions import provided
 from mathcite.tools.solver.task import math
-from mathcite.tools.verdict import Relation, Verdict
+from mathcite.tools.verdict import Relation, Verdict, provided
 from mathcite.tools.working.claims import Cue
 from mathcite.tools.working.findings import Finding, Mark, Problem
 from mathcite.tools.working.logic import always, names
@@ -109,14 +108,14 @@ def _doubt(closed: Node, cues: Cue, problem: Problem, is_rough: bool) -> str:
         if IMAGINARY_UNIT in closed.children:
             return "its $i$ may be a variable"
         value = exact(left)
-        count = places(other)
+        count = None if problem.is_to_solve and not places(other) else places(other)
         if (
             count is not None
             and abs(a - b) < 0.99 / 10 ** min(count, 99)
             and (value is None or (value * 10**count).q != 1)
         ):
             return "it may have been rounded"
-        if places(left) is not None and places(other) is not None and closed.text == "=":
+        if places(left) is not None and places(other) is not None and closed.text == "=" and not problem.is_to_solve:
             return "the two numbers may count different things"
     return ""
 

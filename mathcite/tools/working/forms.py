@@ -36,7 +36,7 @@ def _is_plain_number(node: Node) -> bool:
     return places(node) is not None or _is_fraction(node)
 
 
-def _unreduced(answer: Node) -> str:
+def unreduced(answer: Node) -> str:
     for part in answer.walk():
         if _is_fraction(part) and places(part) is None:
             above, below = (_unsigned(side).text for side in part.children)
@@ -49,7 +49,8 @@ def worked_out(answer: Node, result: Node) -> str:
     if any(part.kind in (*CALCULUS, "prime") for part in answer.walk()):
         return "it still has the operation in it that you were asked to carry out"
     if exact(result) is not None and _is_plain_number(result):
-        return "" if _is_plain_number(answer) else "there is arithmetic left to do"
+        is_undivided = places(result) == 0 and places(answer) is None
+        return "" if _is_plain_number(answer) and not is_undivided else "there is arithmetic left to do"
     is_longer = not free_variables(result) and answer.size > result.size + 3
     return "there is arithmetic left to do" if is_longer else ""
 
@@ -108,7 +109,7 @@ def simplified(answer: Node, result: Node) -> str:
                 and canonical(part) not in canonical(result).walk()
             ):
                 return "its numerator and denominator have a common factor"
-    if reason := _unreduced(answer) or _uncollected(answer, result):
+    if reason := unreduced(answer) or _uncollected(answer, result):
         return reason
     if not free_variables(answer) or answer.size <= result.size:
         return ""

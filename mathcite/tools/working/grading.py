@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from mathcite.formulas.canonical import canonical
+from mathcite.formulas.computing.domains import domain
 from mathcite.formulas.printing import to_latex
 from mathcite.formulas.tree import BLANK, Node, build, relation
 from mathcite.tools.assumptions import Assumptions
@@ -15,7 +16,7 @@ from mathcite.tools.verdict import Relation
 from mathcite.tools.working.consequences import is_solved
 from mathcite.tools.working.equalities import is_indefinite, without_constant
 from mathcite.tools.working.findings import Grade, Key, Score
-from mathcite.tools.working.forms import FORMS, worked_out
+from mathcite.tools.working.forms import FORMS, unreduced, worked_out
 from mathcite.tools.working.logic import UNDECIDED, counterexample, names, values_in
 from mathcite.tools.working.mistakes import EXTRANEOUS
 from mathcite.tools.working.naming import name_loss, name_mistake
@@ -58,6 +59,7 @@ def _solutions(key: Key, subject: Node, answer: Node) -> Grade:
         real = [value for value in wanted if "i" not in {part.text for part in value.walk()}]
         if found := _same_values(wanted, given) or _same_values(real, given):
             return found
+    is_a_set = not shapes.is_statement(answer)
     if is_listed and given is not None and len(letters) == 1:
         answer = shapes.membership(letters[0], build("set", *given))
     elif answer.kind == "tuple" and len(answer.children) == len(letters) > 1:
@@ -70,12 +72,18 @@ def _solutions(key: Key, subject: Node, answer: Node) -> Grade:
         return _UNCHECKED  # a family such as x = 2πn
     stray, lost = counterexample([answer], subject, _NONE), counterexample([subject], answer, _NONE)
     if stray.impossible and lost.impossible:
-        is_done = is_solved(shapes.plain(answer)) or (
-            len(letters) > 1 and all(map(givens.definition, givens.flattened([answer])))
+        is_done = (
+            is_a_set
+            or is_solved(shapes.plain(answer))
+            or (len(letters) > 1 and all(map(givens.definition, givens.flattened([answer]))))
         )
         return _RIGHT if is_done else Grade(Score.UNFINISHED, "That has the same solutions, but is not solved yet.")
     if stray.faithful:
-        mistake = EXTRANEOUS if lost.impossible and is_listed else name_mistake(subject, answer)
+        mistake = (
+            EXTRANEOUS
+            if lost.impossible and is_listed and domain(subject.children[0]) + domain(subject.children[1])
+            else name_mistake(subject, answer)
+        )
         return Grade(Score.WRONG, f"That is wrong: the problem doesn't hold at {where(stray.point or {})}.", mistake)
     if lost.faithful and not (len(letters) > 1 and givens.definition(answer)):
         return Grade(Score.WRONG, "That leaves out some solutions.", name_loss(subject, answer))
@@ -93,9 +101,8 @@ def _value(key: Key, answer: Node) -> Grade:
         if places(answer) is None and decide(subject, answer, _NONE).relation == Relation.EQUIVALENT:
             return Grade(Score.UNFINISHED, "That has the right value, but a decimal was asked for.")
     if verdict.relation == Relation.EQUIVALENT:
-        flaw = worked_out(answer, result) * (key.operation not in FORMS) or FORMS.get(key.operation, worked_out)(
-            answer, result
-        )
+        flaw = FORMS.get(key.operation, worked_out)(answer, result)
+        note += " It can still be put in lowest terms." * bool(unreduced(answer) and not unreduced(result))
         if flaw and canonical(answer) != canonical(result):
             return Grade(Score.UNFINISHED, f"That has the right value, but {flaw}.")
         return replace(

@@ -117,16 +117,11 @@ def _chain(ledger: Ledger, links: list[Node], cues: Cue, is_last: bool) -> list[
         links[0] = relation(links[0].text, ledger.expression, links[0].children[1])
     else:
         ledger.head = links[0].children[0]
-    head, goal, findings = ledger.head, ledger.problem.expression, []
+    head, findings = ledger.head, []
     for place, link in enumerate(links):
         left, other = link.children
         is_named = _is_named(left) and not (continues or place)
-        is_rewriting = not is_named and link.text in "=≈" and (
-            (bool(names(other)) and (continues or len(links) > 1) and not givens.is_name(other) and not givens.is_name(left))
-            or (continues and Cue.BARE in cues and ledger.statement is None)
-            or (goal is not None and Cue.BARE in cues and not ledger.origin)
-            or (left.kind in CALCULUS and left.children[0].kind not in ("variable", "apply"))
-        )  # fmt: skip
+        is_rewriting = not is_named and _rewrites(ledger, link, cues, continues, len(links) > 1)
         finding = _link(ledger, link, cues, is_rewriting, is_last)
         # A line that puts an earlier slip right, or has another constant of integration, goes by the first.
         if finding.mark != Mark.RIGHT and head is not None and head != left and is_rewriting and not _is_named(head):
@@ -142,6 +137,19 @@ def _chain(ledger: Ledger, links: list[Node], cues: Cue, is_last: bool) -> list[
         ledger.statement = relation("=", head, last)
         admit(ledger, ledger.statement)
     return findings
+
+
+def _rewrites(ledger: Ledger, link: Node, cues: Cue, continues: bool, is_in_a_run: bool) -> bool:
+    """Whether its right side is offered as its left in another form, and not as a condition on its letters."""
+    left, other = link.children
+    if link.text not in "=≈":
+        return False
+    if (continues or is_in_a_run) and names(other) and not any(map(givens.is_name, link.children)):
+        return True
+    is_after_a_value = ledger.problem.expression is not None and not ledger.origin
+    if Cue.BARE in cues and (is_after_a_value or (continues and ledger.statement is None)):
+        return True
+    return left.kind in CALCULUS and left.children[0].kind not in ("variable", "apply")
 
 
 def _is_named(side: Node) -> bool:

@@ -57,7 +57,8 @@ WRONG_RULES = [
         "d/dx(a b) -> (d/dx(a)) (d/dx(b))", "d/dx(a b) -> (d/dx(a)) b",
     ),
     _rule(
-        "misapplying the quotient rule", "quotient rule", r"The derivative of $\frac{u}{v}$ is $\frac{u'v - uv'}{v^2}$.",
+        "misapplying the quotient rule", "quotient rule",
+        r"The derivative of $\frac{u}{v}$ is $\frac{u'v - uv'}{v^2}$.",
         "differentiate ({a}x + 1)/(x^2 + {b})",
         "d/dx(a/b) -> (d/dx(a))/(d/dx(b))", "d/dx(a/b) -> (a (d/dx(b)) - b (d/dx(a)))/b^2",
         "d/dx(a/b) -> (b (d/dx(a)) + a (d/dx(b)))/b^2", "d/dx(a/b) -> (b (d/dx(a)) - a (d/dx(b)))/b",
@@ -119,12 +120,14 @@ WRONG_RULES = [
         r"$\ln(ab) = \ln a + \ln b$. There is no such rule for $\ln(a + b)$.",
         "write ln({a}) + ln(x) as a single logarithm",
         "ln(a + b) -> ln(a) + ln(b)", "ln(a - b) -> ln(a) - ln(b)", "ln(a b) -> ln(a) ln(b)",
-        "ln(a) + ln(b) -> ln(a + b)", "ln(a/b) -> ln(a)/ln(b)", "ln(a)/ln(b) -> ln(a/b)", "ln(a) - ln(b) -> ln(a - b)",
+        "ln(a) + ln(b) -> ln(a + b)", "ln(a/b) -> ln(a)/ln(b)", "ln(a)/ln(b) -> ln(a/b)",
+        "ln(a) - ln(b) -> ln(a - b)",
     ),
     _rule(
         "splitting a sine or cosine", "sine addition formula",
         r"$\sin(a + b) = \sin a \cos b + \cos a \sin b$: a function is not a factor.", "expand sin(x + pi/3)",
-        "sin(a + b) -> sin(a) + sin(b)", "cos(a + b) -> cos(a) + cos(b)", "sin(a b) -> a sin(b)", "cos(a b) -> a cos(b)",
+        "sin(a + b) -> sin(a) + sin(b)", "cos(a + b) -> cos(a) + cos(b)", "sin(a b) -> a sin(b)",
+        "cos(a b) -> a cos(b)",
     ),
     _rule(
         "subtracting mixed numbers part by part", "subtracting mixed numbers",

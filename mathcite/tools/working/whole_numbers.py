@@ -16,7 +16,8 @@ _REMAINDER = re.compile(
 _PROPERTY = re.compile(
     rf"(?:(?:^|[.:]\s+|\n\s*)|\b(?:[Ss]ince|[Bb]ecause|but|so|(?:know|[Nn]ote|see) that) ){_OPEN}(?:[^$=\n]{{1,9}} = )?"
     rf"(?P<number>\d{{1,30}}){_CLOSE} is (?P<denied>not )?"
-    rf"(?:(?:a )?prime(?: number)?(?=[,.]| and)|(?:divisible by|a multiple of) {_OPEN}(?P<divisor>[1-9]\d{{0,30}}){_CLOSE}"
+    rf"(?:(?:a )?prime(?: number)?(?=[,.]| and)"
+    rf"|(?:divisible by|a multiple of) {_OPEN}(?P<divisor>[1-9]\d{{0,30}}){_CLOSE}"
     r"(?=[,.](?!\d)| and| but)(?![^.]*\?))"
 )
 

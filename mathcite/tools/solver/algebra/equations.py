@@ -15,7 +15,7 @@ from mathcite.formulas.tree import BLANK, INFINITY, ZERO, Node, build, relation
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.calculus import Unsolved, resolve
 from mathcite.tools.checking import shapes
-from mathcite.tools.checking.conditions import limits, provided
+from mathcite.tools.checking.conditions import limits
 from mathcite.tools.checking.points import boundaries, difference, random_points
 from mathcite.tools.checking.setting import Setting, decimal
 from mathcite.tools.solver import givens
@@ -24,6 +24,7 @@ from mathcite.tools.solver.algebra.expressions import evaluate, rounded, tidiest
 from mathcite.tools.solver.algebra.real_line import Piece, Place
 from mathcite.tools.solver.calculus import differential
 from mathcite.tools.solver.task import SUBSTITUTED, Misread, Solution, Task, math
+from mathcite.tools.verdict import provided
 
 _OR = r" \text{ or } "
 

@@ -18,13 +18,13 @@ from mathcite.formulas.tree import BLANK, DOTS, IMAGINARY_UNIT, INFINITY, ZERO, 
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.assumptions import Assumptions
 from mathcite.tools.calculus import Nonexistent, Unsolved, derivative_at, needs_working, resolve
-from mathcite.tools.checking.conditions import limits, provided
+from mathcite.tools.checking.conditions import limits
 from mathcite.tools.checking.expressions import compare_expressions
 from mathcite.tools.checking.points import as_fraction
 from mathcite.tools.checking.setting import Setting, decimal
 from mathcite.tools.solver import givens
 from mathcite.tools.solver.task import Misread, Solution, Task, math
-from mathcite.tools.verdict import Relation
+from mathcite.tools.verdict import Relation, provided
 from mathcite.tools.worker import at_most
 
 _MAX_DIGITS = 3000
