@@ -85,14 +85,15 @@ def _for(audience: Audience | None, citations: list[Citation], library: Library)
     """With what this audience wants beside the first statement."""
     if not (audience and citations):
         return citations
+    first = 1 + (len(citations) > 1 and citations[1].is_proof)
     added = [
         Citation(hit, quotation, None, hit.kind == Kind.PROOF, errors_in(hit, quotation), citations[0].lacks)
         for hit in companions(citations[0].hit, audience, library)
-        if all(hit.passage_id != citation.hit.passage_id for citation in citations)
-        and (quotation := quote(hit.text, _PROOF if hit.kind == Kind.PROOF else _STATEMENT, (), None, from_start=True))
+        if (quotation := quote(hit.text, _PROOF if hit.kind == Kind.PROOF else _STATEMENT, (), None, from_start=True))
     ]
-    first = 1 + (len(citations) > 1 and citations[1].is_proof)
-    return [*citations[:first], *added, *citations[first:]]
+    own = {citation.hit.passage_id: citation for citation in [*added, *citations]}
+    order = dict.fromkeys(citation.hit.passage_id for citation in [*citations[:first], *added, *citations[first:]])
+    return [own[passage_id] for passage_id in order]
 
 
 def cite_rule(name: str, library: Library, filters: Filters) -> list[Citation]:

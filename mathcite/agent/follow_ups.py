@@ -85,6 +85,12 @@ def _for_a_value(last: Turn | Answer, values: dict[Node, Node], typed: str) -> s
     is_solving = any(is_statement(tree) and len(free_variables(tree)) > len(values) for _, tree in having)
     if result is not None and values.keys() <= set(free_variables(result)) and not is_solving:
         return f"evaluate {math(result)} when {typed}"
+    if len(having) == 1 and not is_statement(having[0][1]) and set(free_variables(having[0][1])) <= values.keys():
+        if re.search("differentiat|derivative|slope", last.question, re.I):
+            return f"differentiate {math(having[0][1])} at {typed}"
+        return (
+            None if re.search("integra|lim|sum", last.question, re.I) else f"evaluate {math(having[0][1])} when {typed}"
+        )
     if having and re.match(r"\W*(?:solve|find)", last.question, re.I) and not is_solving:
         return f"is {typed} a solution of {math(having[0][1])}?"
     if having:

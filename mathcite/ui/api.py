@@ -22,10 +22,17 @@ class _Body(BaseModel):
     tags: list[str] | None = None
 
 
+class Earlier(BaseModel):
+    """An earlier answer. Its other fields may be left in."""
+
+    question: str
+    text: str
+
+
 class AskRequest(_Body):
     question: str
     about: str | None = None
-    history: list[Turn] = []
+    history: list[Earlier] = []
     audience: Audience | None = None
 
 
@@ -75,7 +82,8 @@ def create_api(agent: Agent) -> FastAPI:
 
     @app.post("/v1/ask")
     def ask(request: AskRequest) -> Answer:
-        return agent.ask(**dict(request))
+        history = [Turn(turn.question, turn.text) for turn in request.history]
+        return agent.ask(**request.model_dump(exclude={"history"}), history=history)
 
     @app.post("/v1/search")
     def search(request: SearchRequest) -> Hits:

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import subprocess
@@ -146,3 +147,25 @@ def test_links_and_page(run, tmp_path):
 
 def test_open_collections_are_listed_with_their_licences(run):
     assert "openstax-calculus: OpenStax Calculus. CC BY-NC-SA 4.0" in run("download")[1]
+
+
+def test_the_tutor(run, monkeypatch):
+    problem = ("solve 3x - 5 = 10", "--learner", "ada")
+    assert "2. x = -5  (wrong)" in run("tutor", *problem, "--steps", "3x = 15", "x = -5")[1]
+    assert json.loads(run("tutor", *problem, "--answer", "5", "--json")[1])["score"] == "right"
+    assert run("tutor", *problem, "--hint", "3")[1].startswith("Add $5$ to both sides.")
+    monkeypatch.setattr("sys.stdin", io.StringIO("3x = 15\r\nanswer (5\r\nx = 5\r\n"))
+    status, out, err = run("tutor", *problem)
+    assert (status, "The problem is done" in out, "never closed" in err) == (0, True, True)
+    assert run("tutor", "--practice", "--learner", "ada")[1].startswith("solve ")
+    assert len(json.loads(run("tutor", "--export", "--learner", "ada")[1])["attempts"]) == 3
+    assert run("tutor", "--erase", "--learner", "ada")[1] == "Erased 3 attempts by ada.\n"
+
+
+def test_chat_plots_and_models(run, monkeypatch, tmp_path, server):
+    monkeypatch.setattr("sys.stdin", io.StringIO("differentiate x^3\nand at x = 2?\n"))
+    assert "= 12$" in run("chat")[1]
+    assert run("ask", "plot sin x", "--plot", tmp_path / "sine.svg")[0] == 0
+    assert "<svg" in (tmp_path / "sine.svg").read_text()
+    assert "Written by scripted" in run("ask", "solve 2x + 2 = 6", "--model", server.says("So $2x = 4$."))[1]
+    assert "must be a number" in run("ask", "solve 2x = 6", "--model-seconds", "soon")[2]

@@ -51,6 +51,11 @@ def test_ask(client):
     assert client.post("/v1/ask", json={"question": "solve 2x = 6"}).json()["result"] == "3"
 
 
+def test_a_follow_up(client):
+    first = client.post("/v1/ask", json={"question": "differentiate x^3", "audience": "student"}).json()
+    assert client.post("/v1/ask", json={"question": "and at x = 2?", "history": [first]}).json()["result"] == "12"
+
+
 def test_search(client):
     hits = client.post("/v1/search", json={"query": "Basel problem", "k": 2}).json()["hits"]
     assert (len(hits), hits[0]["document_id"]) == (2, "7")
@@ -119,6 +124,12 @@ def test_the_chat_in_a_browser(address):
         page.get_by_label("Question").fill("what is the Basel problem?")
         page.keyboard.press("Enter")
         expect(page.get_by_text("<script>alert(1)</script>").first).to_be_visible()
+        for question, shown in (("plot x^2", "img[alt^='The graph']"), ("and at x = 12?", ".katex:has-text('144')")):
+            page.get_by_label("Question").fill(question)
+            page.keyboard.press("Enter")
+            expect(page.locator(shown).first).to_be_visible()
+        page.get_by_label("Model").click()
+        expect(page.get_by_role("option", name="local")).to_be_visible()
         assert "$" not in page.get_by_role("log").inner_text()
         assert page.locator(".katex-error").count() == 0
         assert [url for url in requests if not url.startswith((address, "data:", "blob:"))] == []

@@ -44,6 +44,7 @@ _VERBATIM = TEXT_COMMANDS.union(
     for name in "qvar begin end label tag color textcolor operatorname hspace vspace require ref eqref "
     "mathrm mathbf mathit mathsf mathtt mathcal mathbb mathfrak mathscr".split()
 )
+_ENDS_DIVISOR = (*"+-*×·÷=<>,)]}", "<=", ">=", r"\div", r"\times", r"\cdot")
 _ENDS_OPERAND = ("", ")", "]", "}", ",", "=", "^", "_")
 
 
@@ -62,8 +63,20 @@ def _is_number(token: str) -> bool:
     return token[-1:].isdigit() and token.isascii() and token[0] in ".0123456789"
 
 
-def _follows_division(output: list[str]) -> bool:
-    return next((token for token in reversed(output) if token.strip() not in ("", "-")), "") in ("÷", r"\div")
+def _bracket_a_fraction(stream: Stream) -> None:
+    """After a division sign, a slash makes a fraction: 2/3 ÷ 3/8 is not ((2/3)/3)/8."""
+    stream.skip_spaces()
+    depth, slashes, at = 0, 0, len(stream.rest)
+    while at and at > len(stream.rest) - 100:
+        token = stream.rest[at - 1]
+        is_sign = token == "-" and (at == len(stream.rest) or stream.rest[at] in ("/", "^"))
+        is_gap = token.isspace() and not (stream.rest[at].isdigit() and stream.rest[at - 3 : at - 2] == ["/"])
+        if not depth and not is_sign and (is_gap or token in _ENDS_DIVISOR):
+            break
+        depth += (token in ("(", "{")) - (token in (")", "}"))
+        slashes, at = slashes + (token == "/" and not depth), at - 1
+    if slashes == 1 and not depth:
+        stream.rest[at:] = [")", *stream.rest[at:], "("]
 
 
 class _Typing:
@@ -80,6 +93,8 @@ class _Typing:
             token = stream.take()
             nesting += (token in ("(", "[", "{", r"\{")) - (token in (")", "]", "}", r"\}"))
             previous = output[-1] if output else ""
+            if token in ("÷", r"\div"):
+                _bracket_a_fraction(stream)
             if token in ("^", "_", "**"):
                 output += ["_" if token == "_" else "^", self._script(stream, token != "_", previous)]
             elif _is_number(token):
@@ -153,10 +168,6 @@ class _Typing:
             if coming[0] == " " and coming[1].isdigit() and coming[2] == "/" and coming[3].isdigit():
                 del stream.rest[-4:]
                 return rf"{token}\frac{{{coming[1]}}}{{{coming[3]}}}"
-            # Beside a division sign, a slash makes a fraction: 2/3 ÷ 3/8 is not ((2/3)/3)/8.
-            if coming[0] == "/" and coming[1].isdigit() and coming[2] != "^" and _follows_division(output):
-                del stream.rest[-2:]
-                return rf"\frac{{{token}}}{{{coming[1]}}}"
             if len(token) <= 3 and token[0] != "0" and not nesting and output[-1:] != [","]:
                 token += _thousands(stream)
         previous = output[-1] if output else ""

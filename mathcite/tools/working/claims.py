@@ -84,7 +84,8 @@ _RELATION = re.compile(r"[{}()\[\]]|(?<![<>!])=|≈|\\approx\b")
 # After one of these, a typed formula may be only the end of its left side: "twice 3 + 2 = 8".
 _CUT_SHORT = re.compile(
     r"(?:\b(?:of|than|times|plus|minus|twice|half|double|triple|by|from|over|root|sqrt|to)|\w\s*[-+*/×÷^x)]|[+*/×÷^(])"
-    r"[ \t]*$"
+    r"[ \t]*$",
+    re.I,
 )
 _GOES_ON = re.compile(r"[ \t]*(?:[a-z]+[ \t]+){0,4}(?:[-+*/×÷^][ \t]*[\d(]|(?:times|plus|minus|squared|cubed)\b)")
 _NAMED = re.compile(r"\\text\{([^{}]+)\}\s*=")

@@ -39,7 +39,6 @@ RUNNING_EQUALS = Mistake(
     "balancing an equation",
 )
 PRACTICE_FOR_SOLUTIONS = {
-    EXTRANEOUS: "solve sqrt(x + {a}*({a} - 1)) = x",
     LOST_ROOT: "solve (x - {a})^2 = {b}^2",
     DIVIDED_BY_ZERO: "solve {a}x^2 = {b}x",
 }
@@ -95,6 +94,7 @@ WRONG_RULES = [
         r"If $F' = f$, an antiderivative of $f(ax + b)$ is $\frac{1}{a} F(ax + b)$.",
         "integrate cos({a}x + {b})", "inner_factor_left_out",
     ),
+    WrongRule(EXTRANEOUS, ("sqrt(a) = b -> a = b^2",), "solve sqrt(x + {a}) = x - {b}"),
     _rule(
         "not flipping the inequality", "multiplying an inequality by a negative number",
         "Multiplying or dividing by a negative number reverses an inequality, and nothing else does.",
@@ -109,7 +109,8 @@ WRONG_RULES = [
         "taking the root of a sum term by term", "square root of a product",
         r"A root splits over a product, but not over a sum: $\sqrt{9 + 16} = 5$, not $7$.",
         "evaluate sqrt(({a}*3)^2 + ({a}*4)^2)",
-        "sqrt(a + b) -> sqrt(a) + sqrt(b)", "sqrt(a - b) -> sqrt(a) - sqrt(b)", "sqrt(a^2 + b^2) -> a + b",
+        "sqrt(a + b) -> sqrt(a) + sqrt(b)", "sqrt(a - b) -> sqrt(a) - sqrt(b)", "sqrt(a^2 + b) -> a + sqrt(b)",
+        "sqrt(a^2 - b) -> a - sqrt(b)", "sqrt(a^2 + b^2) -> a + b",
     ),
     _rule(
         "dropping the absolute value", "square root", r"$\sqrt{a^2} = |a|$, which is not $a$ when $a$ is negative.",
