@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from mathcite.agent.answer import Answer, Turn
+from mathcite.agent.phrasing import read_wording, tasks
 from mathcite.agent.sources import body_of
+from mathcite.errors import FormulaError
 from mathcite.formulas.finding.delimited import Span, delimited
 from mathcite.formulas.finding.prose import find_formulas, sentences
 from mathcite.formulas.printing import to_latex
 from mathcite.formulas.tree import Node
 from mathcite.formulas.variables import free_variables
+from mathcite.retrievers.words import stems
 from mathcite.tools.assertions import assertions
 from mathcite.tools.solver import givens
 from mathcite.tools.solver.task import math
-from mathcite.tools.working.claims import is_statement, links_of, readable
+from mathcite.tools.working.reading.claims import is_statement, links_of, readable
 
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
 _LEAD = r"(?:(?:ok(?:ay)?|and|but|so|now|then|what about|how about|what if|same(?: thing)?|again)\W+)"
@@ -29,19 +33,18 @@ _STEP = re.compile(
 _WHY = re.compile(
     rf"{_LEAD}*(?:why(?: is (?:that|this|it)(?: true| so)?| not)?|how come|(?:can you )?prove (?:it|that|this))", re.I
 )
-_DO_TO_IT = re.compile(
-    rf"{_LEAD}*(?P<verb>factor\w*|expand|simplify|differentiate|integrate|evaluate|solve|plot) "
-    r"(?:it|that|this|the result)(?P<rest> .*)?",
-    re.I,
-)
 _EXAMPLE = re.compile(
     rf"{_LEAD}*(?:(?:can you )?(?:give|show)(?: me)? )?(?:an |another |for )example(?: of (?:it|that))?", re.I
 )
 _ASKING = re.compile(
     r"\W*(?:what(?: is|['’]s| are)|why (?:is|does|do|are)|define|state|explain|prove(?: that)?) ", re.I
 )
+_SURE = re.compile(r"are you sure|really|is that (?:right|correct|true)|check (?:it|that)(?: again)?", re.I)
+_MORE = re.compile(rf"{_LEAD}*(?:from|between|on|over|to|with respect to|as a) .+", re.I)
+_IT = re.compile(r"\b(?:it|that|this|the (?:result|answer))\b", re.I)
+_OF_THE_LAST = frozenset(stems("converse reverse equals hold work negative positive zero instead case"))
 _LEANS_ON_THE_LAST = re.compile(
-    r"^\W*(?:and|but|so|then|what about|how about)\b|\b(?:it|its|that|this|those|them)\b", re.I
+    r"^\W*(?:and|but|so|then|what about|how about)\b|\b(?:it|its|that|this|those|them|converse|reverse)\b", re.I
 )
 
 
@@ -172,11 +175,41 @@ def standing_alone(text: str, history: Sequence[Turn | Answer]) -> FollowUp | No
         return FollowUp(f"why is {math(opening[1])}?" if opening and is_computed else f"why {subject}?")
     if _EXAMPLE.fullmatch(plain):
         return FollowUp(f"an example of {subject}")
-    if found := _DO_TO_IT.fullmatch(plain):
-        tree = _result(last) or next((tree for _, tree in _formulas(last.question)), None)
-        return FollowUp(f"{found['verb']} {math(tree)}{found['rest'] or ''}") if tree else None
+    if _SURE.fullmatch(plain):
+        return FollowUp(last.question, "Here it is again, with how it was checked.")
+    if _MORE.fullmatch(plain) and _is_a_task(
+        longer := f"{last.question.rstrip('?. ')} {re.sub(f'^{_LEAD}*', '', plain)}"
+    ):
+        return FollowUp(longer)
+    asked = _formulas(last.question)
+    result = _result(last) or next((tree for _, tree in asked), None)
+    if (
+        result
+        and _is_a_task(own := _IT.sub(lambda _: math(result), re.sub(f"^{_LEAD}*", "", plain), count=1))
+        and _IT.search(plain)
+    ):
+        return FollowUp(own)
     if found := _AND_FOR.fullmatch(plain):
+        if (
+            len(asked) == 1
+            and not find_formulas(plain, lone=True)
+            and _is_a_task(own := f"{found['new']} of {math(asked[0][1])}")
+        ):
+            return FollowUp(own)  # "and the second derivative?"
         # A run of "and for …?" goes back to the question that still has the letter in it.
         questions = (_instead(turn, found["new"] or found["at"]) for turn in reversed(history[-5:]))
         return next((FollowUp(question) for question in questions if question), None)
     return None
+
+
+def _is_a_task(text: str) -> bool:
+    with suppress(FormulaError):
+        return any(tasks(wording)) if (wording := read_wording(text)) else False
+    return False
+
+
+def cannot_stand_alone(text: str) -> bool:
+    """Whether it has nothing to be about but the last answer."""
+    keywords = set(stems(text)) - _OF_THE_LAST
+    has_formula = any(tree.children for _, tree in _formulas(text))
+    return may_follow_up(text) and not has_formula and not any(word.isalpha() for word in keywords)

@@ -61,6 +61,11 @@ def answer(text: str, library: Library, filters: Filters, about: str | None) -> 
     return _numbered(text, references[0], library, filters, about) if references else None
 
 
+def is_about_this(text: str) -> bool:
+    """Whether it asks where the last passage leads, or what a symbol in it means."""
+    return any(pattern.fullmatch(text.strip()) for pattern in (_THIS, *_MEANING))
+
+
 def _missing(passage_id: str) -> Hit:
     raise MathciteError(f"the library has no passage with the id {passage_id!r}")
 

@@ -106,15 +106,17 @@ class Steps:
         follow_up = follow_ups.standing_alone(text, history)
         if follow_up and follow_up.is_final:
             return State(answer=Answer(follow_up.lead, Status.UNCLEAR), next=END, trace=[])
+        is_open = bool(history) and not follow_up
+        is_empty = is_open and follow_ups.cannot_stand_alone(text) and not lookups.is_about_this(text)
+        if is_empty and not self.model:
+            return State(answer=synthesis.incomplete(), next=END, trace=[])
         question = understand(follow_up.question if follow_up else text)
         if question.tasks or question.claim or question.pair:
             worker.warm_up()
         query = question.query
         tuples = sum(len(found.tuples.layout) + len(found.tuples.paths) for found in query.formulas)
         detail = f"formulas: {len(query.formulas)}, tuples: {tuples}, keywords: {' '.join(query.keywords) or 'none'}"
-        is_incomplete = (
-            self.model and history and not follow_up and not question.tasks and follow_ups.may_follow_up(text)
-        )
+        is_incomplete = self.model and is_open and (is_empty or (not question.tasks and follow_ups.may_follow_up(text)))
         return State(
             text=follow_up.question if follow_up else text,
             lead=follow_up.lead if follow_up else "",

@@ -281,3 +281,8 @@ def unclear(question: Question) -> Answer:
         + "\n```"
     )
     return Answer(text, Status.UNCLEAR)
+
+
+def incomplete() -> Answer:
+    text = "That seems to follow on from the last answer. Ask it in full, or let a language model complete it."
+    return Answer(f"{text} {HOW_TO_TURN_ONE_ON}", Status.UNCLEAR)

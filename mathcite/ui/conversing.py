@@ -146,5 +146,6 @@ def tutor(options: Namespace) -> int:
                 printed(options, {"text": text}, text)
 
             say(lesson.opening)
-            return _converse(options, lambda line: say(lesson.reply(line)))
+            _converse(options, lambda line: say(lesson.reply(line)))
+            lesson.end()
     return 0

@@ -136,6 +136,26 @@ def test_the_solver_has_the_last_word(ask, wrong):
     assert wrong not in answer.text
 
 
+@pytest.mark.parametrize(
+    ("question", "draft", "wrong"),
+    [
+        ("evaluate 2+3*4", r"First add: $2+3=5$. So the answer is $5 \cdot 4 = 20$.", "So the answer"),
+        ("solve sqrt(x+2) = x", "Square both sides: $x+2=x^2$. The solutions are $x=2$ or $x=-1$.", "The solutions"),
+        ("solve x^2-5x+6=0", "Factor: $(x-2)(x-3)=0$. The solution is $x = 2$.", "The solution is"),
+        ("solve x^2-5x+6=0", r"Factor: $(x-2)(x-3)=0$. The sum of the solutions is $2 \cdot 3 = 6$.", "The sum"),
+        ("what is 1/2+1/3", r"Add the denominators: $\frac{1+1}{2+3} = \frac{2}{5}$.", "Add the"),
+        ("differentiate sin(3x)", r"The answer is $\frac{d}{dx}\sin x = \cos x$.", "The answer"),
+    ],
+)
+def test_true_equations_do_not_carry_a_wrong_result(ask, question, draft, wrong):
+    assert wrong not in ask(question, draft).text + "".join(ask.streamed)
+
+
+def test_an_explanation_stays_beside_a_result(ask):
+    text = ask("solve -2x + 3 > 7", "Subtract 3: $-2x > 4$. Now divide both sides by $-2$. This gives $x < -2$.").text
+    assert "Now divide both sides by $-2$. *(unchecked)* This gives $x < -2$." in text
+
+
 def test_a_false_claim_is_no_premise(ask):
     answer = ask("is (a+b)^2 = a^2 + b^2?", "Yes, it is true. We have $(a+b)^2 = a^2 + b^2$.")
     assert (answer.model, answer.text.startswith("**No"), "Yes" in answer.text) == (None, True, False)
@@ -235,7 +255,7 @@ def test_a_new_proof_is_marked_as_the_models_own(ask):
 def test_word_problems_are_solved_from_the_equations(ask, working, result):
     answer = ask(APPLES, working)
     assert (answer.result, bool(answer.model)) == (result, bool(result))
-    assert not any(wrong in answer.text for wrong in ("381", "390", "399"))
+    assert not any(wrong in body_of(answer.text) for wrong in ("381", "390", "399"))
     assert ("the model's reading" in answer.text) == bool(result)
 
 

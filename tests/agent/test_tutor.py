@@ -10,7 +10,7 @@ from mathcite import Budget, FormulaError, Library, MathciteError, Tutor
 from mathcite.agent.citing import cite_rule
 from mathcite.agent.tutoring import practice
 from mathcite.agent.tutoring.lesson import Lesson
-from mathcite.tools.working.mistakes import PRACTICE_FOR_SOLUTIONS, WRONG_RULES
+from mathcite.tools.working.mistakes.rules import PRACTICE_FOR_SOLUTIONS, WRONG_RULES
 
 MISTAKES = [*(rule.mistake for rule in WRONG_RULES), *PRACTICE_FOR_SOLUTIONS]
 BOXES = "A box holds 6 eggs. Sam has 4 boxes. How many eggs does Sam have?"
@@ -25,19 +25,20 @@ def tutor(starter):
     ("problem", "right", "approximate", "unfinished", "wrong"),
     [
         ("factor 2x^2 - 8", "2(x-2)(x+2);-2(2-x)(x+2)", "", "2x^2-8;2(x^2-4);(2x-4)(x+2)", "2(x-2)^2"),
+        ("what is sin 30", "0.5", "", "", "-0.988"),
         ("factor 12", "2^2*3", "", "4*3;12", "2*3"),
         ("expand (x+1)^2", "1+2x+x^2", "", "(x+1)^2;(x+1)(x+1);x^2+x+x+1", "x^2+1"),
         ("reduce 24/36 to lowest terms", "2/3", "0.67;0.667", "24/36;4/6", "0.66;3/4"),
         ("1/2 + 1/3 =", "5/6;10/12;1/2+1/3=5/6", "0.83", "1/3+1/2;3/6+2/6", "2/5;0.84"),
         ("simplify sqrt(8)", "2sqrt(2)", "2.83", "sqrt(8);sqrt(4*2)", "4"),
-        ("simplify (x^2-1)/(x-1)", "x+1", "", "(x-1)(x+1)/(x-1)", "x-1"),
+        ("simplify (x^2-1)/(x-1)", "x+1;x+1, x != 1", "", "(x-1)(x+1)/(x-1)", "x-1"),
         ("simplify 2x + 3x + 1", "1+5x", "", "x+4x+1", "6x"),
         ("complete the square x^2+4x+1", "(x+2)^2-3", "", "x(x+4)+1", "(x+2)^2+1"),
         ("solve 2x + 3 = 7", "2;x=2;The answer is 2.", "", "2x+3=7;2x=4;x=4/2", "5;no solution"),
         ("solve x^2 = 2", "x=±sqrt(2)", "1.41, -1.41", "x^2=2", "sqrt(2)"),
         ("solve x^2 + 1 = 0", "no real solutions;±i", "", "", "1"),
         ("solve -2x > 6", "x<-3;(-oo,-3)", "", "-x>3", "x>-3;x<=-3"),
-        ("solve x+y=5, x-y=1", "x=3, y=2;(3,2)", "", "", "x=2, y=3"),
+        ("solve x+y=5, x-y=1", "x=3, y=2;(3,2)", "", "x=3", "x=2, y=3"),
         ("differentiate sin(2x)", "2cos(2x);y'=2cos(2x)", "", "d/dx sin(2x)", "cos(2x);sin(2x)"),
         ("differentiate e^x", "e^x", "", "", "x e^(x-1)"),
         ("integrate 2x", "x^2+C;x^2+1+C", "", "int 2x dx", "2"),
@@ -54,6 +55,11 @@ def test_what_cannot_be_graded_is_not_called_wrong(tutor):
     assert tutor.grade("solve 2x = 6", "probably lots").score == "unchecked"
     assert "--model local" in tutor.grade(BOXES, "24").text
     assert [tutor.grade(BOXES, answer, expected="24").score for answer in ("24 eggs", "10")] == ["right", "wrong"]
+    assert [tutor.grade(BOXES, answer, "5 m").score for answer in ("5 m", "500 cm", "5 cm")] == [
+        "right",
+        "unchecked",
+        "unchecked",
+    ]
     with pytest.raises(FormulaError):
         tutor.grade("solve 2x = 6", "(3")
 
@@ -131,9 +137,17 @@ def test_mistakes_are_remembered_exported_and_erased(tmp_path):
 def test_a_lesson(tutor):
     lesson = Lesson(tutor)
     said = [lesson.reply(line) for line in ("solve x^2 + 1 = 10", "x^2 = 11", "x^2 = 9", "x = 3", "x = -3", "progress")]
-    expected = ["Problem:", "Try that line again", "Right.", "only some", "every solution", "1 × moving a term"]
+    expected = ["Problem:", "Try that line again", "Right.", "only some", "problem is done", "1 × moving a term"]
     assert all(map(str.__contains__, said, expected)), said
     assert lesson.reply("practice").startswith("Problem: solve x^2 + ")
+    assert [lesson.reply(line)[:9] for line in ("solve x^2 = 4", "x = 2", "x = 7")] == [
+        "Problem: ",
+        "That give",
+        "$x = 7$ d",
+    ]
+    assert "forgetting the negative root" not in tutor.mistakes()
+    lesson.end()
+    assert "forgetting the negative root" in tutor.mistakes()
 
 
 def test_the_model_judges_the_reasoning_and_the_checker_the_mathematics(starter, server):

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mathcite import MathciteError, check_steps
-from mathcite.tools.working.mistakes import WRONG_RULES
+from mathcite.tools.working.mistakes.rules import WRONG_RULES
 
 
 def marks(steps, problem=""):
@@ -41,6 +41,30 @@ def marks(steps, problem=""):
         ("", "2x+3=7;no idea;(2x=4", "guu"),
         ("", r"A \otimes B = B \otimes A + 1", "g"),
         ("solve 3x-5=10", "First I add 5 to both sides and get 3x = 5.;Dividing by 3, x = 5/3.", "wr"),
+        ("evaluate 2 + 3*4", "3*4=12;2+12=14", "cr"),
+        ("evaluate 2 + 3*4", "2+3=5;5*4=20", "cw"),
+        ("solve 3x-5=10", "10-5=5;5/3=1.67", "cc"),
+        ("factor x^2+7x+12", "3+4=7;3*4=12;(x+3)(x+4)", "ccr"),
+        ("integrate x e^x", "u=x, dv=e^x dx;du=dx, v=e^x;= x e^x - int e^x dx", "uur"),
+        ("limit of (x^2-4)/(x-2) as x -> 2", "(x^2-4)/(x-2);= x+2;= 4", "grr"),
+        ("limit of (x^2-4)/(x-2) as x -> 2", "= x+2;= 2", "rw"),
+        ("", r"\int_1^2 x^2 dx;= [x^3/2]_1^2;= 7/2", "gwr"),
+        ("", "A=[[1,2],[3,4]];det A = 1*4+2*3", "gw"),
+        ("", "15% of 80 = 14", "w"),
+        ("", "y=2x+3;swap x and y;x=2y+3;y=(x-3)/2", "gugr"),
+        ("", "log(a+b) = log a + log b", "w"),
+        ("", "[[1,2],[3,4]];[[1,2],[0,-2]]", "gu"),
+        ("", "lim x->0 sin(3x)/x;= 0/0;= lim x->0 3cos(3x)/1;= 3", "gurr"),
+        ("solve cos x=1/2 for 0<=x<=2pi", "x=pi/3;x=2pi-pi/3=5pi/3", "rr"),
+        ("", "v=u+at;t=v-u-a", "gw"),
+        ("", "x+y=10 (1);x-y=2 (2);(1)+(2): 2x=12", "ggr"),
+        ("", "2x+3=9;-3 -3;2x=6  (-3 both sides);no solution", "gurw"),
+        ("", "(x+1)(x+5)=0;x=-1 or 5", "gw"),
+        ("", "sin 30 = x/10;x=10 sin 30;x=5", "grr"),
+        ("solve 2^x=10", "x log 2 = log 10;x=1/log 2;x=3.32", "rrr"),
+        ("solve x^2-4<0", "x^2-4=0;x=±2;-2<x<2", "ccr"),
+        ("solve 2cos(x)-1=0 on [0, 2pi]", "cos x=1/2;x=pi/3 or x=5pi/3", "rr"),
+        ("Find the hypotenuse of a right triangle with legs 3 and 4", "c^2=25;c=5", "gc"),
         ("solve x^2=9", "Since x is a length, x = 3.", "r"),
     ],
 )
@@ -68,7 +92,8 @@ def test_marks(problem, steps, expected):
         ("Twice 3 + 2 = 8 is what she has.", "u"),
         ("His age in 8 years = 34 + 8.", "u"),
         (r"This would give \(2 + 2 = 5\), which is false.", "u"),
-        (r"We know that \(\sin 30 = \frac{1}{2}\).", "u"),
+        (r"We know that \(\sin 30 = \frac{1}{2}\).", "c"),
+        (r"We know that \(\sin 30 = 0.866\).", "w"),
         (r"Here \(3^{-1} \equiv 5 \pmod{7}\).", "u"),
         (r"Expanding, \((x+2)^2 = x^2 + 4\).", "w"),
         (r"Let \(2x + 1 = x + 3\).", "g"),
@@ -114,6 +139,9 @@ NAMED = {
     "adding denominators": "1/x + 2/y;3/(x+y)",
     "changing denominators but not numerators": "1/3 + 1/5 = 2/15",
     "inverting the wrong fraction": "2/5 ÷ 3/7 = 5/2 * 3/7",
+    "not inverting the divisor": "3/4 ÷ 2/5 = 3/4 * 2/5",
+    "multiplying or dividing only some terms": "x/2 + 3 = 7;x + 3 = 14",
+    "adding exponents in a sum": "2x + 3x;5x^2",
     "dividing fractions without the remainders": "7/11 ÷ 2/5 = 3/2",
     "multiplying both parts of a fraction": "5 * (2/7) = 10/35",
     "cross-multiplying a product": "2/5 * 3/7 = 14/15",

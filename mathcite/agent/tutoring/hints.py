@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
+from mathcite.agent.tutoring.marking import final_answer
 from mathcite.agent.tutoring.working import problem_of, solved
 from mathcite.formulas.canonical import canonical
 from mathcite.tools import worker
 from mathcite.tools.solver.task import math
 from mathcite.tools.working.checker import Checker
-from mathcite.tools.working.claims import readable
 from mathcite.tools.working.findings import Move, Working
-from mathcite.tools.working.mistakes import PRACTICE_FOR_SOLUTIONS, WRONG_RULES
+from mathcite.tools.working.mistakes.rules import PRACTICE_FOR_SOLUTIONS, WRONG_RULES
+from mathcite.tools.working.reading.claims import readable
 
 if TYPE_CHECKING:
     from mathcite.agent.writing.word_problems import Worked
@@ -20,6 +21,18 @@ LEVELS = ("nudge", "rule", "next step", "solution")
 _SECONDS = 5.0
 _ADVICE = {
     mistake.rule: mistake.advice for mistake in (*PRACTICE_FOR_SOLUTIONS, *(each.mistake for each in WRONG_RULES[::-1]))
+}
+# Where the advice for a mistake would be beside the point for someone who hasn't made it.
+_ADVICE |= {
+    "balancing an equation": "Do the same to both sides, undoing one operation at a time.",
+    "zero product property": "A product is zero exactly when one of its factors is.",
+}
+_METHODS = {
+    "determinant": r"For two rows it is $ad - bc$. For more, expand along a row, with alternating signs.",
+    "eigenvalues": r"Solve $\det(A - \lambda I) = 0$.",
+    "matrix inverse": "Write the identity matrix beside it, and row reduce until the identity is on the left.",
+    "gcd and lcm": "Write each number as a product of primes, and compare the exponents.",
+    "complete the square": "Halve the coefficient of the linear term: that is the number inside the square.",
 }
 
 
@@ -45,11 +58,14 @@ def for_a_calculation(problem: str, steps: Sequence[str], working: Working) -> L
     if found is None:
         return None
     (task, solution), wrong = found, working.first_wrong_step
+    if wrong is None and final_answer(problem, steps):
+        done = "There is nothing left to do: your working has reached the answer."
+        return Ladder((done, done, done, solution.statement))
     rule = solution.rule or task.operation
     plain = Move(
         "What is being asked for, and what are you given?",
         rule,
-        "Write the rule down with this problem's numbers in it.",
+        _METHODS.get(task.operation, "Write the rule down with this problem's numbers in it."),
     )
     if steps and wrong is None:
         plain = Move(
@@ -57,7 +73,7 @@ def for_a_calculation(problem: str, steps: Sequence[str], working: Working) -> L
             rule,
             "Work out what is left, and check it in the problem.",
         )
-    move = _move(problem, steps[:wrong], task.operation) or plain
+    move = (task.operation not in _METHODS and _move(problem, steps[:wrong], task.operation)) or plain
     result = readable(solution.result or "")
     is_result = move.line is None or (result is not None and canonical(move.line) == canonical(result))
     step = move.instruction + ("" if is_result or move.line is None else f" That gives {math(move.line)}.")

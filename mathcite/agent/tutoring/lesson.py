@@ -1,9 +1,8 @@
 """A sitting with the tutor, one typed line at a time."""
 
 import re
-from contextlib import suppress
 
-from mathcite.agent.tutoring.marking import graded, key_for
+from mathcite.agent.tutoring.marking import final_answer
 from mathcite.agent.tutoring.tutor import Tutor
 from mathcite.agent.tutoring.working import solved
 from mathcite.errors import MathciteError
@@ -26,7 +25,13 @@ class Lesson:
     def opening(self) -> str:
         return f"{self._problem or 'Type a problem, such as `solve 3x - 5 = 10`.'}\n{_HELP}\n"
 
+    def end(self) -> None:
+        """Solutions that are still lost, or still extraneous, now count as mistakes."""
+        if self._steps and not self._is_done:
+            self._tutor.check(self._steps, self._problem)
+
     def _begin(self, problem: str) -> str:
+        self.end()
         self._problem, self._steps, self._is_done = problem, [], False
         return f"Problem: {problem}" if problem else "Starting afresh."
 
@@ -53,35 +58,20 @@ class Lesson:
                 feedback = self._tutor.grade(self._problem, answer)
                 self._is_done = feedback.score == Score.RIGHT
                 return feedback.text
-        if (self._is_done or not (self._steps or self._problem)) and _A_TASK.match(line) and solved(line):
-            return self._begin(line)
-        return self._step(line)
+        is_a_task = _A_TASK.match(line) and not re.search(r":|\b(?:to get|gives|we)\b", line) and solved(line)
+        return self._begin(line) if is_a_task else self._step(line)
 
     def _step(self, line: str) -> str:
-        review = self._tutor.check([*self._steps, line], self._problem)
+        review = self._tutor.check([*self._steps, line], self._problem, finished=False)
         finding, wrong = review.steps[-1], review.first_wrong_step
-        if wrong == len(self._steps) and not finding.solutions:
-            return f"{review.text}\n\nTry that line again."
+        if finding.mark == Mark.WRONG and not finding.solutions:
+            return f"{review.text if wrong == len(self._steps) else finding.reason}\n\nTry that line again."
         self._steps.append(line)
         if wrong is not None:  # the next line may yet be the other case, or throw out what doesn't belong
-            is_lost = review.steps[wrong].solutions == "lost"
-            return (
-                "That gives only some of the solutions. Is there another case?"
-                if is_lost
-                else "Does each of those solve the original problem?"
-            )
-        if finding.mark == Mark.RIGHT and self._is_finished(line):
-            self._is_done = True
-            feedback = self._tutor.grade(self._problem, line)
+            if review.steps[wrong].solutions == "lost":
+                return "That gives only some of the solutions. Is there another case?"
+            return "Does everything that satisfies that also satisfy the original problem?"
+        if finding.mark == Mark.RIGHT and (answer := final_answer(self._problem, self._steps)):
+            self._is_done, feedback = True, self._tutor.grade(self._problem, answer)
             return f"{feedback.text} The problem is done: type `practice` for another like it."
-        return (
-            f"{finding.mark.capitalize()}. {finding.reason}"
-            if finding.mark in (Mark.RIGHT, Mark.CONSISTENT)
-            else finding.reason
-        )
-
-    def _is_finished(self, line: str) -> bool:
-        key = key_for(self._problem, None) if self._problem else None
-        with suppress(MathciteError):
-            return key is not None and graded(key, line).score == Score.RIGHT
-        return False
+        return f"Right. {finding.reason}" if finding.mark == Mark.RIGHT else finding.reason

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from mathcite.agent.tutoring.working import solved
-from mathcite.errors import MathciteError
+from mathcite.errors import FormulaError, MathciteError
 from mathcite.formulas.finding.prose import find_formulas
 from mathcite.formulas.formula import parse
 from mathcite.formulas.tree import Node
 from mathcite.tools import worker
-from mathcite.tools.working.claims import readable
 from mathcite.tools.working.findings import Grade, Key, Score
-from mathcite.tools.working.units import is_converted, without_units
+from mathcite.tools.working.reading.claims import readable
+from mathcite.tools.working.reading.units import is_converted, without_units
 
 _SECONDS = 10.0
 _NOTHING = re.compile(
@@ -25,6 +26,7 @@ _LEAD = re.compile(
 _UNIT = re.compile(
     r"(?<=\d) +(?!(?:or|and|pi|sqrt|sin|cos|tan|log|mod|exp|million|thousand|hundred|percent)\b)[a-z]{3,}(?: [a-z]+)*$"
 )
+_SHORT_UNIT = re.compile(r"(?<=\d) (?:[ckm]?m|[km]?g|m?[lL]|s|h|ft|in|lbs?|oz)(?:/[sh]|\^?[23²³])?$")
 _FORM_WORDS = {"factor": "factor", "expand|multiply out": "expand", "simplif|simplest|lowest terms|reduce": "simplify"}
 
 
@@ -36,7 +38,7 @@ def read_answer(text: str) -> Node | None:
         return Node("constant", "∅")
     if re.fullmatch(r"(?:all|any|every) (?:reals?|real numbers?|numbers?)", text, re.I):
         return Node("constant", "ℝ")
-    text = without_units(_UNIT.sub("", text))
+    text = without_units(_UNIT.sub("", _SHORT_UNIT.sub("", text)))
     parse(text)
     return readable(text)
 
@@ -57,7 +59,12 @@ def key_for(problem: str, expected: str | None) -> Key | None:
     return Key(result, subject, operation, tuple(filter(None, asked)), bool(task and "decimals" in task.options))
 
 
-def graded(key: Key, answer: str) -> Grade:
+def _unit(text: str) -> str:
+    found = _SHORT_UNIT.search(text.strip()) or _UNIT.search(text.strip())
+    return found[0].strip().rstrip("s") if found else ""
+
+
+def graded(key: Key, answer: str, expected: str | None = None) -> Grade:
     tree = read_answer(answer)
     if tree is None:
         return Grade(Score.UNCHECKED, "That can't be read as a number or a formula.")
@@ -65,6 +72,18 @@ def graded(key: Key, answer: str) -> Grade:
         grade: Grade = worker.run("mathcite.tools.working.grading:grade", key, tree, seconds=_SECONDS)
     except (TimeoutError, worker.Failure):
         return Grade(Score.UNCHECKED, "The checker could not tell whether that is right.")
-    if grade.score == Score.WRONG and is_converted(answer):
-        return Grade(Score.UNCHECKED, "That is not the number expected, but its units may differ.")
+    units = {_unit(answer), _unit(expected or "")} - {""}
+    if len(units) > 1 or (grade.score == Score.WRONG and is_converted(answer)):
+        return Grade(Score.UNCHECKED, "Its units may not be those expected, and units are not converted.")
     return grade
+
+
+def final_answer(problem: str, steps: Sequence[str]) -> str | None:
+    """The right answer, if the working has reached it: its last line, or its last few such as `x = 2` and `x = 3`."""
+    key = key_for(problem, None) if problem and steps else None
+    values = [step for step in steps if re.fullmatch(r"\s*[a-zA-Z] ?=[^=]*", step)]
+    for answer in dict.fromkeys([*steps[-1:], *(", ".join(values[-count:]) for count in (2, 3) if values)]):
+        with suppress(FormulaError):
+            if key and graded(key, answer).score == Score.RIGHT:
+                return answer
+    return None

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from mathcite.agent.tutoring.marking import graded, key_for
 from mathcite.agent.tutoring.working import solved
 from mathcite.formulas.tree import Node
-from mathcite.tools.working.claims import readable
 from mathcite.tools.working.findings import Score
-from mathcite.tools.working.mistakes import PRACTICE_FOR_SOLUTIONS, WRONG_RULES
+from mathcite.tools.working.mistakes.rules import PRACTICE_FOR_SOLUTIONS, WRONG_RULES
+from mathcite.tools.working.reading.claims import readable
 
 _TRIES, _SECONDS = 300, 5.0
 _TEMPLATES = {rule.mistake.name: rule.practice for rule in WRONG_RULES}
@@ -46,7 +46,7 @@ def _with_a_number(problem: str) -> str:
     """`sin(x^2)` has none to change, and `sin(3x^2)` has."""
     if any(not found["script"] and found["digits"] != "0" for found in _NUMBER.finditer(problem)):
         return problem
-    return re.sub(r"(?<![\w^_\\/])(?<![_^]\{)(?=[xt](?![a-zA-Z]| ?(?:->|→|\\to)))", "3", problem, count=1)
+    return re.sub(r"(?<![\w^_\\/])(?<![_^]\{)(?=[xt](?![a-zA-Z]| ?(?:->|→|\\to)))", "3", problem)
 
 
 def _renumbered(problem: str, chance: random.Random) -> Iterator[str]:

@@ -22,8 +22,9 @@ from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.library import Library
 from mathcite.retrievers.storage.learners import Attempt, Learners
 from mathcite.tools.solver.task import math
-from mathcite.tools.working.claims import claims_of, is_statement, links_of
 from mathcite.tools.working.findings import Finding, Key, Mark, Mistake, Score, Working
+from mathcite.tools.working.reading.claims import is_statement, links_of
+from mathcite.tools.working.reading.steps import claims_of
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -112,8 +113,11 @@ class Tutor:
     def _attempts(self) -> list[Attempt]:
         return self._learners.attempts(self.learner) if self.learner else self._unstored
 
-    def check(self, steps: str | Iterable[str], problem: str = "") -> Review:
-        """Find the first wrong step, name the mistake, and cite the right rule."""
+    def check(self, steps: str | Iterable[str], problem: str = "", *, finished: bool = True) -> Review:
+        """Find the first wrong step, name the mistake, and cite the right rule.
+
+        Until the working is `finished`, solutions lost or kept are not held against the learner: the next line may mend that.
+        """
         steps, problem = as_steps(steps), _checked(problem, "a problem") if problem.strip() else ""
         working, note = check_steps(steps, problem), ""
         if self.model:
@@ -126,9 +130,9 @@ class Tutor:
                 note = f"\n\n*The reasoning was not judged, because {as_text(self.model.name, verbatim=True)} {error}.*"
         wrong = working.first_wrong_step
         if wrong is None:
-            return Review(None, working.steps, _none_wrong(working, bool(self.model)) + note)
+            return Review(None, working.steps, _none_wrong(working) + note)
         finding = working.steps[wrong]
-        if not finding.model:
+        if not finding.model and (finished or not finding.solutions):
             self._remember(
                 problem or _implied_problem(steps[0]), "\n".join(steps[: wrong + 1]), Score.WRONG, finding.mistake
             )
@@ -164,7 +168,7 @@ class Tutor:
             return Feedback(
                 Score.UNCHECKED, f"That {how} the model's answer, whose reading of the problem is unchecked."
             )
-        grade = graded(key, answer)
+        grade = graded(key, answer, expected)
         self._remember(problem, answer, grade.score, grade.mistake)
         text, citations = self._explained(grade.reason, grade.mistake)
         return Feedback(grade.score, text, grade.mistake, citations)
@@ -222,14 +226,22 @@ def _implied_problem(first_step: str) -> str:
     return f"simplify {math(links_of(tree)[0].children[0] if is_statement(tree) else tree)}"
 
 
-def _none_wrong(working: Working, has_model: bool) -> str:
-    open_steps = [str(number) for number, each in enumerate(working.steps, 1) if each.mark == Mark.UNCHECKED]
-    sentences = ["No wrong step was found."] if working.steps else ["There is no working to check."]
-    if open_steps:
-        sentences.append(f"Step{'s' * (len(open_steps) > 1)} {', '.join(open_steps)} could not be checked.")
-    if any(each.mark == Mark.CONSISTENT for each in working.steps):
-        judge = "only the model judged" if has_model else "it takes a language model to judge"
-        sentences.append(f"The mathematics holds, but {judge} whether it is what the problem calls for.")
-    elif not open_steps and any(each.mark == Mark.RIGHT for each in working.steps):
-        sentences = ["**Every step is right.**"]
-    return " ".join([*sentences, *(each.reason for each in working.steps[-1:] if each.solutions)])
+def _none_wrong(working: Working) -> str:
+    def those(mark: Mark) -> str:
+        numbers = [str(number) for number, each in enumerate(working.steps, 1) if each.mark == mark]
+        return f"step{'s' * (len(numbers) > 1)} {', '.join(numbers)}" if numbers else ""
+
+    if not working.steps:
+        return "There is no working to check."
+    unchecked, consistent = those(Mark.UNCHECKED), those(Mark.CONSISTENT)
+    given = [each for each in working.steps[1:] if each.mark == Mark.GIVEN]
+    sentences = [
+        "No wrong step was found."
+        if unchecked or consistent or given or not those(Mark.RIGHT)
+        else "**Every step is right.**",
+        unchecked and f"{unchecked.capitalize()} could not be checked.",
+        consistent and f"The mathematics of {consistent} holds, but is not shown to be what the problem calls for.",
+        given and f"What is stated in {those(Mark.GIVEN)} was taken as given.",
+        working.steps[-1].solutions and working.steps[-1].reason,
+    ]
+    return " ".join(sentence for sentence in sentences if isinstance(sentence, str) and sentence)

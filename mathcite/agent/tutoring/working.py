@@ -15,11 +15,14 @@ from mathcite.tools.solver import givens
 from mathcite.tools.solver.operations import compute
 from mathcite.tools.solver.task import Solution, Task
 from mathcite.tools.working.checker import check
-from mathcite.tools.working.claims import Cue, claims_of, is_statement
 from mathcite.tools.working.findings import Problem, Working
+from mathcite.tools.working.reading.claims import is_statement
+from mathcite.tools.working.reading.cues import Cue
+from mathcite.tools.working.reading.steps import claims_of
 
 MAX_STEPS, MAX_LENGTH = 500, 20_000
 _SOLVER_SECONDS = 5.0
+_IN_DEGREES = re.compile(r"\b(?:sin|cos|tan)(?: ?\( ?| )?\d{2,3}(?=\s*(?:[-+*)?$]|$))")  # no student means 30 radians
 _MODULAR = re.compile(
     r"\bbases?[ -]+(?:\$?\d|\$?[a-z]\b|two|eight)|remainder|binary|octal|hexadecimal|\bmod|\\[pb]mod|\d_\{?\d"
 )
@@ -29,7 +32,7 @@ _MODULAR = re.compile(
 def solved(problem: str) -> tuple[Task, Solution] | None:
     """The solver's reading of a problem and its solution, if it accounts for every word."""
     with suppress(FormulaError, TimeoutError):
-        wording = read_wording(re.sub(r"\s*=\s*\??\s*$", "", problem))
+        wording = read_wording(_IN_DEGREES.sub(r"\g<0>°", re.sub(r"\s*=\s*\??\s*$", "", problem)))
         for task in tasks(wording) if wording else ():
             if solution := compute(task, _SOLVER_SECONDS):
                 return task, solution
@@ -50,7 +53,16 @@ def read_problem(text: str, solution: Solution | None = None, assumptions: Assum
     facts = tuple(filter(_is_fact, stated))
     if solution and solution.subject is not None:
         if is_statement(solution.subject):
-            return replace(problem, givens=tuple(givens.flattened([solution.subject])), is_to_solve=True)
+            parts = givens.flattened([solution.subject])
+            # Beside an equation, "for 0 ≤ x < 2π" says where to look, and no later line repeats it.
+            equations = [part for part in parts if part.text == "="] or parts
+            where = [*problem.assumptions.facts, *(part for part in parts if part not in equations)]
+            return replace(
+                problem,
+                givens=tuple(equations),
+                is_to_solve=True,
+                assumptions=replace(problem.assumptions, facts=where),
+            )
         return replace(problem, expression=solution.subject, givens=tuple(filter(givens.definition, facts)))
     is_bare = all(Cue.BARE in claim.cues for claim in claims) and bool(claims or not text.strip())
     if is_bare and len(stated) == 1 and not is_statement(stated[0]):

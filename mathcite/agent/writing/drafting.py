@@ -104,7 +104,7 @@ class Drafting:
             for sentence, gap in [] if is_calling(text) else _finished(text, is_whole)[done:]:
                 before, done = self.vetted.text, done + 1
                 vetter.add(sentence, gap)
-                if self.vetted.text != before and self.vetted.supported:
+                if self.vetted.text != before and self.vetted.supported and not vetter.outstanding:
                     self.show("\n\n".join([*self._opening(), self.vetted.text]))
             is_hopeless = self.vetted.left_out >= _HOPELESS and not self.vetted.supported
             return not (is_hopeless or self.needs_repair)
@@ -117,6 +117,8 @@ class Drafting:
             return calls
         if take(reply.text) and not self.dialogue.was_cut_short:
             take(reply.text, is_whole=True)
+        if vetter.outstanding and not self.needs_repair:  # it ends on other solutions than the solver's
+            self.vetted = Vetted(refuted=vetter.outstanding)
         self._messages.append(AIMessage(reply.text or "…"))
         return []
 
@@ -143,6 +145,8 @@ class Drafting:
             return settled(self.question, self.findings)[0]
         if self.plain.status == Status.NOT_FOUND and self.vetted.cited:
             return ["The library may not answer this: these passages were found by the model's own search words."]
+        if not self.vetted.cited and self.plain.citations:
+            return [body_of(self.plain.text), "The model adds this, of which only the equations were checked."]
         if not self.vetted.cited:
             return [
                 "No source was found for this. The argument is the model's own, and only its equations were checked."
@@ -153,19 +157,19 @@ class Drafting:
         """Raises `ModelFailure` if too little of the draft passed."""
         vetted = self.vetted
         is_an_argument = self.question.intent == Intent.WHY and vetted.unchecked > max(1, vetted.left_out)
-        is_enough = vetted.cited or (vetted.supported > 0 and self.findings.is_settled)
-        if not (is_enough or (not self.plain.citations and (vetted.supported > 0 or is_an_argument))):
+        if not (vetted.cited or vetted.supported > 0 or (is_an_argument and not self.findings.is_settled)):
             raise ModelFailure("made a false step" if vetted.refuted else "wrote nothing that passed the checks")
         notes = [f"*A step of the model's was false, and is left out.* {each.reason}" for each in vetted.refuted]
         if vetted.miscited:
             notes.append("*Some of the model's citations were not borne out by the sources, and are left out.*")
         own = settled(self.question, self.findings)[1]
+        cited = vetted.cited or ([] if self.findings.is_settled else self.plain.citations)
         false = [Check(each.formula or "", Outcome.REFUTED, each.reason) for each in vetted.refuted]
         return replace(
             self.plain,
-            text=assembled([*self._opening(), vetted.text, *notes], vetted.cited, self.plain.read_as),
+            text=assembled([*self._opening(), vetted.text, *notes], cited, self.plain.read_as),
             status=Status.ANSWERED,
-            citations=vetted.cited,
+            citations=cited,
             checks=[*own, *vetted.checks, *false],
             model=self.dialogue.model.name,
             plots=[*self.plain.plots, *self.toolbox.plots],

@@ -7,8 +7,8 @@ from fractions import Fraction
 
 from mathcite.formulas.printing import to_latex
 from mathcite.formulas.tree import Node, function, relation
-from mathcite.tools.working.claims import readable
-from mathcite.tools.working.units import in_symbols
+from mathcite.tools.working.reading.claims import readable
+from mathcite.tools.working.reading.units import in_symbols
 
 _NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,30})(?:\.\d{1,30})?|\.\d{1,30}"
 _NAME = r"(?!(?:is|are|was|were|has|have|had|be|by|of|to|so|and|gets?)\b)[A-Za-z][A-Za-z0-9_]{0,29}\b"

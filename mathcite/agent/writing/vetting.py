@@ -24,8 +24,8 @@ from mathcite.tools.entailment import Support, support
 from mathcite.tools.text_entailment import TextEntailment
 from mathcite.tools.verdict import provided
 from mathcite.tools.working.checker import Checker
-from mathcite.tools.working.claims import readable
 from mathcite.tools.working.findings import Finding, Mark
+from mathcite.tools.working.reading.claims import readable
 
 UNCHECKED = "*(unchecked)*"
 _CITATION = re.compile(
@@ -36,10 +36,16 @@ _MARKER = re.compile(r"\s*(?:#+|[-*>]|\d+[.)])\s+")
 _FOREIGN = re.compile(r"://|www\.|\w@\w|\]\(|<[a-zA-Z/!][^<>$]*>|```|\{\s*\"|\w\.(?:com|org|net|io)\b")
 # With a result in hand, an unchecked sentence that has one of these could only repeat it or contradict it.
 _A_VERDICT = re.compile(
-    r"\d|\$|\b(?:yes|no|not|true|false|correct|wrong|answers?|results?|solutions?|equal\w*|same|differ(?:s|ent)?|holds?"
-    r"|is|are|zero|one|two|three|four|five|six|seven|eight|nine|ten|\w*verge\w*)\b|n['’]t",
+    r"\b(?:yes|no|not|true|false|correct|wrong|answers?|results?|solutions?|roots?|values?|same|equivalent|differ(?:s|ent)?"
+    r"|holds?|\w*verge\w*|finally|therefore|thus|hence|so|boxed|it(?: is|['’]s| equals))\b|n['’]t"
+    r"|\b(?:is|are|equals|gives?|get|be) (?:\$[^=$]*\$|[\w./-]+)\.?$",
     re.I,
 )
+# "The sum of the sides is …" has only a commentary's words, and is a claim all the same.
+_ASSERTS = re.compile(
+    r"(?<!this)(?<!which)(?<!that)(?<!answer)(?<!result)(?<!solution)(?<!solutions) (?:is|are|equals?|has)\b", re.I
+)
+_TRUE = (Mark.RIGHT, Mark.CONSISTENT)
 _ON_TOPIC, _ECHO, _ENTAILED, _QUOTED = 0.5, 0.5, 0.95, 300
 
 
@@ -93,13 +99,22 @@ class Vetter:
             return
         self._seen.add(sentence)
         if shown := self._vet(sentence, list(dict.fromkeys(numbers))):
-            gap = "\n\n" if gap.count("\n") > 1 or "$$" in (shown[:2], self.vetted.text[-2:]) else gap[-1:] or " "
+            gap = (
+                "\n\n"
+                if gap.count("\n") > 1 or shown[:2] == "$$" or re.search(r"\$\$[^$]{0,20}$", self.vetted.text)
+                else gap[-1:] or " "
+            )
             self.vetted.text += (gap if self.vetted.text else "") + marker.lstrip("> \n") + shown
+
+    @property
+    def outstanding(self) -> list[Finding]:
+        """What is wrong if the draft ends here: solutions that it has lost, or gained and kept."""
+        return list(self._checker.outstanding().values())
 
     def _vet(self, sentence: str, numbers: list[int]) -> str:
         vetted = self.vetted
         named = [self._sources[number - 1] for number in numbers if 1 <= number <= len(self._sources)]
-        findings = self._checker.step(sentence, keep_wrong=False)
+        findings = self._checker.step(sentence, is_last=True, keep_wrong=False)
         if wrong := [finding for finding in findings if finding.mark == Mark.WRONG]:
             vetted.refuted += wrong
             vetted.left_out += 1
@@ -118,14 +133,16 @@ class Vetter:
             for hit in sorted(named, key=lambda hit: -nearness(hit, sentence))[:1]:
                 if nearness(hit, sentence):
                     vetted.miscited += len(numbers) - 1
-                    return self._in_its_own_words(hit, sentence)
+                    formula = next((span.source for span in delimited(sentence) if span.source in hit.text), None)
+                    return self._in_its_own_words(hit, formula, sentence)
+            is_bare_words = not (numbers or findings or re.search(r"[$\d]", sentence))
+            if is_bare_words and self._is_commentary(sentence) and sentence.endswith(":"):
+                return as_text(sentence)
             if not numbers and self._may_stand_unchecked(sentence):
                 self._record(findings)
                 vetted.supported -= 1
                 vetted.unchecked += 1
                 return f"{as_text(sentence)} {UNCHECKED}"
-            if not numbers and not findings and self._is_commentary(sentence) and sentence.endswith(":"):
-                return as_text(sentence)
         vetted.miscited += len(numbers)
         vetted.left_out += 1
         return ""
@@ -138,7 +155,7 @@ class Vetter:
     def _record(self, findings: Sequence[Finding], source: int | None = None) -> None:
         self.vetted.supported += 1
         for finding in findings:
-            if finding.mark == Mark.RIGHT:
+            if finding.mark in _TRUE:
                 outcome, detail = Outcome.PROVED if finding.proved else Outcome.CONFIRMED, finding.reason
             elif source:
                 outcome, detail = Outcome.CITED, f"This is stated in [{source}]."
@@ -149,6 +166,7 @@ class Vetter:
     def _is_commentary(self, sentence: str, beside: str = "") -> bool:
         """Whether its words assert nothing, or only what those `beside` the formula in a passage do."""
         is_plain = set(logic_of(sentence)) <= {"one", "or", "may", *logic_of(beside)} - {"not", "only"}
+        is_plain &= not _ASSERTS.search(blank_out(sentence, delimited(sentence), "§"))
         return is_plain and set(words_of(sentence)) <= COMMENTARY.union(words_of(beside)) and "true" not in sentence
 
     def _stated(self, finding: Finding, candidates: Sequence[Hit]) -> tuple[Hit, Support] | None:
@@ -160,14 +178,22 @@ class Vetter:
 
     def _by_its_formulas(self, sentence: str, findings: Sequence[Finding], named: list[Hit], every: list[Hit]) -> str:
         """A sentence that says no more than its formulas do, each of which is proved or in a source."""
-        is_own = [each.mark == Mark.RIGHT or each.is_restated for each in findings]
+        is_own = [each.mark in _TRUE or each.is_restated for each in findings]
         stated = [self._stated(each, named if own else every) for each, own in zip(findings, is_own, strict=True)]
         beside = " ".join(f"{hit.title} {hit.location.nearest_heading}" for hit, _ in filter(None, stated))
-        numerals = re.search(r"\d", blank_out(sentence, delimited(sentence))) and not findings[-1:]
+        # One loose number is what is done to both sides. More would be a calculation that nothing has checked.
+        loose = re.findall(
+            r"\d+",
+            blank_out(sentence, [span for span in delimited(sentence) if re.search("[=<>≤≥]|\\\\[lg]e", span.source)]),
+        )
+        numerals = len(loose) > 1
         if not findings or numerals or not all(map(any, zip(is_own, stated, strict=True))):
             return ""
         if not self._is_commentary(sentence, beside):
             return ""
+        for found, own in zip(stated, is_own, strict=True):
+            if found and not (own or found[1].conditions or found[0] in self.vetted.cited):
+                return self._in_its_own_words(found[0], found[1].formula.source, sentence)  # with its hypotheses
         marks = []
         for finding, found in zip(findings, stated, strict=True):
             number = self._number(found[0]) if found else None
@@ -185,9 +211,8 @@ class Vetter:
             return False
         return self._nli.probabilities(sentence, [text_of(hit)])[0] >= _ENTAILED
 
-    def _in_its_own_words(self, hit: Hit, sentence: str) -> str:
+    def _in_its_own_words(self, hit: Hit, formula: str | None, sentence: str) -> str:
         """The passage's sentence, in place of a paraphrase that may or may not mean the same."""
-        formula = next((span.source for span in delimited(sentence) if span.source in hit.text), None)
         quotation = quote(hit.text, _QUOTED, set(words_of(sentence)), formula)
         if not quotation or as_text(quotation) in self.vetted.text:
             return ""

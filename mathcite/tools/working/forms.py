@@ -11,8 +11,8 @@ from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.tree import CALCULUS, Node
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.checking.setting import Setting
+from mathcite.tools.working.mistakes.slips import terms_of
 from mathcite.tools.working.numbers import places
-from mathcite.tools.working.slips import terms_of
 
 
 def _unsigned(node: Node) -> Node:

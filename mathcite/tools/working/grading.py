@@ -13,13 +13,13 @@ from mathcite.tools.checking.ladder import decide
 from mathcite.tools.checking.setting import where
 from mathcite.tools.solver import givens
 from mathcite.tools.verdict import Relation
-from mathcite.tools.working.consequences import is_solved
-from mathcite.tools.working.equalities import is_indefinite, without_constant
 from mathcite.tools.working.findings import Grade, Key, Score
 from mathcite.tools.working.forms import FORMS, unreduced, worked_out
+from mathcite.tools.working.judging.equalities import is_indefinite, without_constant
+from mathcite.tools.working.judging.solutions import is_solved
 from mathcite.tools.working.logic import UNDECIDED, counterexample, names, values_in
-from mathcite.tools.working.mistakes import EXTRANEOUS
-from mathcite.tools.working.naming import name_loss, name_mistake
+from mathcite.tools.working.mistakes.naming import name_loss, name_mistake
+from mathcite.tools.working.mistakes.rules import EXTRANEOUS
 from mathcite.tools.working.numbers import Agreement, places, rounding
 
 _NONE = Assumptions()
@@ -68,6 +68,8 @@ def _solutions(key: Key, subject: Node, answer: Node) -> Grade:
         if len(letters) > 1:
             return _UNCHECKED
         answer = shapes.membership(letters[0], answer)
+    if names(answer) < set(letters) and counterexample([subject], answer, _NONE).impossible:
+        return Grade(Score.UNFINISHED, "That is right so far, but there is another unknown to find.")
     if names(answer) - set(letters):
         return _UNCHECKED  # a family such as x = 2πn
     stray, lost = counterexample([answer], subject, _NONE), counterexample([subject], answer, _NONE)
@@ -130,6 +132,10 @@ def grade(key: Key, answer: Node) -> Grade:
         if key.subject is not None and shapes.is_statement(key.subject):
             found = _solutions(key, key.subject, answer)
         else:
+            if answer.kind == "list" and all(part.text == "≠" for part in answer.children[1:]):  # "x + 1, x ≠ 1"
+                answer = answer.children[0]
+            elif answer.text == "≠" and answer.children[0].kind == "list":
+                answer = answer.children[0].children[0]
             if answer.kind in ("relation", "chain") and not shapes.is_statement(
                 key.result
             ):  # "y' = …", "1/2 + 1/3 = …"

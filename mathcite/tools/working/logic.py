@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 from mathcite.formulas.computing.algebra import equal_by_algebra
-from mathcite.formulas.computing.values import Uncertain, Undefined, Unsupported
+from mathcite.formulas.computing.domains import domain
+from mathcite.formulas.computing.values import Evaluator, Uncertain, Undefined, Unsupported
 from mathcite.formulas.tree import BLANK, Node, build
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.assumptions import Assumptions
@@ -62,20 +65,27 @@ def always(link: Node, assumptions: Assumptions) -> Verdict:
         if link.text != "=":
             return decide_claim(link, assumptions)
         left, right = link.children
-        if not assumptions.others and equal_by_algebra(left, right):
+        if not (assumptions.others or names(*domain(left), *domain(right))) and equal_by_algebra(left, right):
             return Verdict(Relation.EQUIVALENT, True)
         return decide(left, right, assumptions)
     return unknown("")
 
 
 def _plain(statements: Sequence[Node], assumptions: Assumptions) -> tuple[Setting, list[Node]]:
-    setting = Setting(statements, assumptions)
+    setting = Setting(statements, replace(assumptions, facts=list(map(shapes.plain, assumptions.facts))))
     trees = [shapes.plain(resolve(setting, statement)) for statement in statements]
     return setting.about(*trees), trees
 
 
 def counterexample(facts: Sequence[Node], claim: Node, assumptions: Assumptions) -> Search:
     """A point at which the facts hold and the claim doesn't, or the knowledge that there is none."""
+    with at_most(_SECONDS), suppress(*UNDECIDED):
+        values = values_in(facts[0]) if len(facts) == 1 and len(names(facts[0], claim)) == 1 else None
+        if values and not names(*values):  # they need only be put in
+            (name,) = names(facts[0], claim)
+            filled = [shapes.plain(claim).substitute({name: value}) for value in values]
+            if all(Setting([each]).at({}, partial(Evaluator.holds, node=each)) for each in filled):
+                return Search(impossible=True)
     with at_most(_SECONDS), suppress(*UNDECIDED):
         setting, (*given, wanted) = _plain([*facts, claim], assumptions)
         found = find_witness(setting, both(given), wanted)

@@ -7,16 +7,17 @@ from typing import Any
 import sympy
 
 from mathcite.formulas.computing.algebra import whole_exponent
+from mathcite.formulas.symbols import TRIGONOMETRIC
 from mathcite.formulas.tree import BLANK, TWO, ZERO, Node, build, relation
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.checking.setting import Setting
 from mathcite.tools.solver.calculus.basics import derivative_rule
 from mathcite.tools.solver.task import math
-from mathcite.tools.working.consequences import is_solved
 from mathcite.tools.working.findings import Move
+from mathcite.tools.working.judging.solutions import is_solved
 from mathcite.tools.working.logic import UNDECIDED, gap
-from mathcite.tools.working.naming import tidy, unfolded
-from mathcite.tools.working.slips import inner_part, negated, terms_of, total
+from mathcite.tools.working.mistakes.naming import tidy, unfolded
+from mathcite.tools.working.mistakes.slips import inner_part, negated, terms_of, total
 
 _BALANCE = "balancing an equation"
 
@@ -227,6 +228,9 @@ def _for_calculus(node: Node) -> Move | None:
 
 def _for_expression(node: Node) -> Move | None:
     algebra, terms = _Algebra(node), [negated(t) if t.kind == "negate" else t for t in terms_of(node)]
+    if free_variables(node) and any(part.text in TRIGONOMETRIC for part in node.walk()):
+        how = "Write it in sines and cosines of one angle, and look for an identity that fits."
+        return Move("Is there an identity that ties these functions together?", "pythagorean identity", how)
     if len(terms) > 1 and any(term.kind == "divide" for term in terms):
         below = sympy.lcm([algebra.value(term.children[1]) for term in terms if term.kind == "divide"])
         over = [

@@ -2,15 +2,16 @@
 
 from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.symbols import TRIGONOMETRIC
-from mathcite.formulas.tree import BLANK, IMAGINARY_UNIT, PI, E, Node, build, relation
+from mathcite.formulas.tree import BLANK, IMAGINARY_UNIT, E, Node, build, relation
+from mathcite.tools.assumptions import Assumptions
 from mathcite.tools.solver.task import math
 from mathcite.tools.verdict import Relation, Verdict, provided
-from mathcite.tools.working.claims import Cue
 from mathcite.tools.working.findings import Finding, Mark, Problem
 from mathcite.tools.working.logic import always, names
-from mathcite.tools.working.naming import name_comparison, name_mistake
+from mathcite.tools.working.mistakes.naming import name_comparison, name_mistake
 from mathcite.tools.working.numbers import Agreement, agree_in, approximately, places, rounding
+from mathcite.tools.working.reading.conventions import other_readings
+from mathcite.tools.working.reading.cues import Cue
 
 _HUNDRED = Node("number", "100")
 _ROUGHLY = 0.05
@@ -51,19 +52,16 @@ def _other_readings(left: Node, other: Node, cues: Cue) -> list[tuple[Node, Node
     return [reading for reading in readings if reading != (left, other)]
 
 
-def _may_be_in_degrees(link: Node) -> bool:
-    calls = [part for part in link.walk() if part.kind == "function" and part.text.removeprefix("arc") in TRIGONOMETRIC]
-    inverse = any(call.text.startswith("arc") for call in calls)
-    return any(
-        PI not in link.walk() and (inverse or all(part.text != "degrees" for part in call.walk())) for call in calls
-    )
+def _agree(left: Node, other: Node) -> bool:
+    a, b = approximately(left), approximately(other)
+    return a is not None and b is not None and (abs(a - b) < 1e-9 or rounding(left, other) != Agreement.APART)
 
 
 def calculation(link: Node, closed: Node, cues: Cue, problem: Problem) -> Finding:
     """`closed` is the link with numbers in place of its letters."""
     is_rough = closed.text == "≈" or Cue.ROUNDED in cues
     closed = relation("=", *closed.children) if closed.text == "≈" else closed
-    verdict = always(closed, problem.assumptions)
+    verdict = always(closed, Assumptions())
     if verdict.relation == Relation.EQUIVALENT:
         return right(link, "The arithmetic is right.", verdict.proved)
     if verdict.relation != Relation.DIFFERENT:
@@ -94,8 +92,8 @@ def _doubt(closed: Node, cues: Cue, problem: Problem, is_rough: bool) -> str:
         return "its units may differ"
     if any(agree_in(base, left, other) for base in problem.bases):
         return "it may be in another base, or modulo something"
-    if _may_be_in_degrees(closed):
-        return "its angles may be in degrees"
+    if any(_agree(read(left), read(other)) for read in other_readings([closed])):
+        return "its angles may be in degrees, or its logarithms to base 10"
     if a is None or b is None:
         return "" if Cue.BARE in cues else "one side has no value"
     if is_rough and (abs(a - b) <= _ROUGHLY * abs(a) or (abs(a - b) < 1 and places(other) == 0)):
@@ -134,4 +132,8 @@ def is_indefinite(node: Node) -> bool:
 def identity(link: Node, verdict: Verdict) -> Finding:
     holds = "It holds for all values" if verdict.proved else "It holds at every point tried"
     reason = f"{holds}{provided(verdict.conditions)}."
+    left, other = link.children
+    if is_indefinite(left):
+        lacks_one = not is_indefinite(other) and without_constant(other, names(left)) == other
+        reason = "The two sides have the same derivative." + " Remember the constant of integration." * lacks_one
     return Finding(Mark.RIGHT, reason, to_latex(link), proved=verdict.proved, conditions=verdict.conditions)

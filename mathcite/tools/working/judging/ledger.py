@@ -27,6 +27,8 @@ class Ledger:
     statement: Node | None = None  # the last one
     head: Node | None = None  # the expression that a run of equals signs began with
     expression: Node | None = None  # the last of that run
+    start: Node | None = None  # the expression that is being worked out
+    main: Node | None = None  # the last that was said to equal it
     split: Split | None = None
     gained_at: int | None = None
     unfinished: tuple[int, Finding] | None = None  # a list of solutions that is wrong unless a later step prunes it

@@ -18,6 +18,7 @@ def _rule(name: str, rule: str, advice: str, practice: str, *rewrites: str) -> W
     return WrongRule(Mistake(name, advice, rule), rewrites, practice)
 
 
+_INVERT = r"Invert the divisor, and multiply: $\frac{a}{b} \div \frac{c}{d} = \frac{a}{b} \cdot \frac{d}{c}$."
 EXTRANEOUS = Mistake(
     "keeping an extraneous solution",
     "Squaring, or clearing a denominator, can bring in solutions, so try each one in the original equation.",
@@ -155,13 +156,17 @@ WRONG_RULES = [
     ),
     _rule(
         "inverting the wrong fraction", "dividing by a fraction",
-        r"Invert the divisor, and multiply: $\frac{a}{b} \div \frac{c}{d} = \frac{a}{b} \cdot \frac{d}{c}$.",
+        _INVERT,
         "evaluate (1/{a}) / ({b}/{c})",
-        "(a/b)/(c/d) -> (b/a) (c/d)", "(a/b)/(c/d) -> (a/b) (c/d)", "a/(c/d) -> a c/d", "(a/b)/c -> (b/a) c",
+        "(a/b)/(c/d) -> (b/a) (c/d)", "(a/b)/c -> (b/a) c",
+    ),
+    _rule(
+        "not inverting the divisor", "dividing by a fraction", _INVERT, "evaluate (1/{a}) / ({b}/{c})",
+        "a/(c/d) -> a c/d",
     ),
     _rule(
         "dividing fractions without the remainders", "dividing by a fraction",
-        r"Invert the divisor, and multiply: $\frac{a}{b} \div \frac{c}{d} = \frac{a}{b} \cdot \frac{d}{c}$.",
+        _INVERT,
         "evaluate (1/{a}) / ({b}/{c})", "(a/b)/(c/d) -> floor(a/c)/floor(b/d)",
     ),
     _rule(
@@ -224,13 +229,21 @@ WRONG_RULES = [
         "undoing with the wrong operation", "balancing an equation",
         "Undo a multiplication by dividing the whole of both sides by the same number.", "solve {a}x = {b}",
         "a b = c -> b = c - a", "a b = c -> b = c a", "a b = c -> b = a/c", "a/b = c -> a = c/b",
+    ),
+    _rule(
+        "multiplying or dividing only some terms", "balancing an equation",
+        "What multiplies or divides a side must multiply or divide every term of it.", "solve x/{a} + {b} = {c}",
         "a b + c = d -> b + c = d/a", "a/b + c = d -> a + c = d b",
+    ),
+    _rule(
+        "adding exponents in a sum", "like terms", "When like terms are added, only their coefficients change.",
+        "simplify {a}x^2 + {b}x^2", "a x + b x -> (a + b) x^2", "a x^m + b x^m -> (a + b) x^(2m)", "x + x -> x^2",
     ),
     _rule(
         "combining unlike terms", "like terms",
         "Only terms with the same letters and powers combine, and then only their coefficients add.",
         "simplify {a}x + {b} + {c}x",
-        "a x + b -> (a + b) x", "a x + b x -> (a + b) x^2", "a x^m + b x^n -> (a + b) x^(m + n)", "x + x -> x^2",
+        "a x + b -> (a + b) x", "a x^m + b x^n -> (a + b) x^(m + n)",
         "a x + b y -> (a + b) x y", "a x - x -> a",
     ),
     _rule(
@@ -281,6 +294,7 @@ WRONG_RULES = [
         "simplify -{a}(x - {b}) - {c}x", "sign_dropped",
     ),
 ]  # fmt: skip
+OF_SIGN = {rule.mistake for rule in WRONG_RULES if "sign" in rule.mistake.rule or "negative" in rule.mistake.rule}
 LONGER_IS_LARGER = Mistake(
     "taking the longer decimal for the larger", "Compare decimals place by place, from the left.", "place value"
 )

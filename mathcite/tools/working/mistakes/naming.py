@@ -9,17 +9,24 @@ from flint import acb, fmpq
 
 from mathcite.formulas.computing.values import number_node
 from mathcite.formulas.formula import parse
-from mathcite.formulas.tree import BLANK, ONE, TWO, Node, build
+from mathcite.formulas.symbols import ORDERS
+from mathcite.formulas.tree import BLANK, ONE, TWO, ZERO, Node, build
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.assumptions import Assumptions
 from mathcite.tools.calculus import resolve
 from mathcite.tools.checking.setting import Setting
 from mathcite.tools.worker import at_most
-from mathcite.tools.working import slips
 from mathcite.tools.working.findings import Mistake
 from mathcite.tools.working.logic import UNDECIDED, counterexample, gap, names
-from mathcite.tools.working.mistakes import DIVIDED_BY_ZERO, LONGER_IS_LARGER, LOST_ROOT, RUNNING_EQUALS, WRONG_RULES
-from mathcite.tools.working.slips import inner_part, negated, total
+from mathcite.tools.working.mistakes import slips
+from mathcite.tools.working.mistakes.rules import (
+    DIVIDED_BY_ZERO,
+    LONGER_IS_LARGER,
+    LOST_ROOT,
+    RUNNING_EQUALS,
+    WRONG_RULES,
+)
+from mathcite.tools.working.mistakes.slips import inner_part, negated, total
 
 Rewrite = Callable[[Node], Iterator[Node]]
 Bindings = dict[Node, Node]
@@ -174,6 +181,10 @@ def name_mistake(before: Node, after: Node) -> Mistake | None:
     """Both are expressions, or both statements."""
     if before.size + after.size > _MAX_SIZE or (before.kind == "relation") != (after.kind == "relation"):
         return None
+    if any(part.kind == "limit" for part in before.walk()) or (before.text in ORDERS) != (after.text in ORDERS):
+        return None
+    if before.kind == "relation" and before.text == after.text and before.children[1] == after.children[1] == ZERO:
+        before, after = before.children[0], after.children[0]  # nothing was moved across
     with at_most(_SECONDS), suppress(*UNDECIDED):
         if (
             not names(before, after)

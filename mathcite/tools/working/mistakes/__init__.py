@@ -1,0 +1,1 @@
+"""Common wrong rules, and finding the one that explains a step."""

@@ -1,0 +1,1 @@
+"""From the text of a step to the claims that it makes."""
