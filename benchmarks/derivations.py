@@ -129,11 +129,11 @@ def written(verb, lines, style):
     return f"{verb} {lines[0]}", lines[1:], 1
 
 
-def cases(seed=0, each=EACH):
+def cases():
     """The problem, the right steps, the slipped ones, and where the slip is."""
-    chance = random.Random(seed)
+    chance = random.Random(1)
     for family in FAMILIES:
-        for turn in range(each):
+        for turn in range(EACH):
             verb, lines = family(*chance.sample(range(2, 10), 4))
             while True:
                 place = chance.randrange(1, len(lines))

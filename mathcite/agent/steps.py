@@ -51,6 +51,7 @@ class State(TypedDict, total=False):
     evidence: list[Evidence]
     findings: Findings
     answer: Answer
+    caveat: str  # what its passages don't settle
     dialogue: Dialogue | None
     drafting: Drafting
     calls: list[Call]
@@ -196,9 +197,8 @@ class Steps:
             return State(answer=answer, next=END, trace=[_outcome(answer)])
         if findings.is_settled:
             self._show(state, "\n\n".join(synthesis.settled(question, findings)[0]))
-        return State(
-            answer=answer, next="formulate" if question.is_word_problem and not findings.is_settled else "augment"
-        )
+        onward = "formulate" if question.is_word_problem and not findings.is_settled else "augment"
+        return State(answer=answer, caveat=synthesis.caveat(question, findings, citations), next=onward)
 
     def formulate(self, state: State) -> State:
         assert state["dialogue"]
@@ -230,7 +230,9 @@ class Steps:
             found = len(toolbox.sources) - len(plain.citations)
             steps = _told(Activity.QUERY, f"searches suggested by the model: {len(calls)}, new passages: {found}")
         show = partial(self._show, state)
-        work = Drafting(question, findings, plain, dialogue, toolbox, state["audience"], self.nli, show)
+        work = Drafting(
+            question, findings, plain, state["caveat"], dialogue, toolbox, state["audience"], self.nli, show
+        )
         work.begin(state["history"], is_thin)
         return State(drafting=work, next="draft", trace=steps)
 

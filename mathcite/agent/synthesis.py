@@ -183,7 +183,7 @@ def _quotations(citations: Sequence[Citation], follow_a_conclusion: bool, refute
     return paragraphs
 
 
-def _caveat(question: Question, findings: Findings, citations: Sequence[Citation]) -> str:
+def caveat(question: Question, findings: Findings, citations: Sequence[Citation]) -> str:
     """What the passages that follow don't settle."""
     verdict, is_stated = findings.verdict, any(citation.states_it for citation in citations)
     if verdict and verdict.relation == Relation.EQUIVALENT:
@@ -236,7 +236,7 @@ def write(
     verdict, solution = findings.verdict, findings.solution
     conclusion = _conclusion(question, findings, bool(citations), audience != Audience.RESEARCHER)
     is_true = verdict is not None and verdict.relation == Relation.EQUIVALENT
-    opening = conclusion or list(filter(None, [_caveat(question, findings, citations)]))
+    opening = conclusion or list(filter(None, [caveat(question, findings, citations)]))
     paragraphs = [*opening, *_quotations(citations, bool(conclusion), bool(verdict and verdict.counterexample))]
     status = Status.ANSWERED if citations or conclusion or is_true else Status.NOT_FOUND
     if status == Status.NOT_FOUND:

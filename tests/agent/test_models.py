@@ -60,7 +60,9 @@ def ask(shelf, server):
 
 def test_a_faithful_answer_is_shown_and_signed(ask, server):
     answer = ask(BOUNDED, TRUE + " A bounded sequence need not converge. [1]")
-    assert body_of(answer.text) == TRUE.replace(" [1].", ". [1]") + " A bounded sequence need not converge. [1]"
+    caveat, body = body_of(answer.text).split("\n\n")
+    assert caveat.startswith("This could not be checked.")
+    assert body == TRUE.replace(" [1].", ". [1]") + " A bounded sequence need not converge. [1]"
     assert answer.model == f"scripted at {server.address}"
     assert answer.text.endswith(f"*Written by {answer.model}, and checked.*")
     assert len(ask.streamed) == 2
@@ -98,7 +100,7 @@ def test_a_citation_stands_only_on_what_the_passage_says(ask, invented):
 
 def test_a_paraphrase_gives_way_to_the_source_and_an_uncited_claim_is_marked(ask):
     answer = ask(BOUNDED, "Sequences that are convergent are bounded [1]. Bounded sequences are monotone.")
-    assert answer.text.startswith("Every convergent sequence is bounded.")
+    assert "\nEvery convergent sequence is bounded." in answer.text
     assert "Bounded sequences are monotone. *(unchecked)*" in answer.text
 
 
@@ -149,6 +151,12 @@ def test_the_solver_has_the_last_word(ask, wrong):
 )
 def test_true_equations_do_not_carry_a_wrong_result(ask, question, draft, wrong):
     assert wrong not in ask(question, draft).text + "".join(ask.streamed)
+
+
+def test_nothing_is_proved_from_an_unchecked_claim(ask):
+    for premise in ("A sequence has $a + b = c$.", "Visit www.example.org for $a + b = c$."):
+        answer = ask(BOUNDED, f"{TRUE} {premise} So $a = c - b$.")
+        assert "So $a = c - b$. *(unchecked)*" in answer.text
 
 
 def test_an_explanation_stays_beside_a_result(ask):

@@ -116,7 +116,7 @@ class Tutor:
     def check(self, steps: str | Iterable[str], problem: str = "", *, finished: bool = True) -> Review:
         """Find the first wrong step, name the mistake, and cite the right rule.
 
-        Until the working is `finished`, solutions lost or kept are not held against the learner: the next line may mend that.
+        Until the working is `finished`, a lost or extraneous solution is not remembered: the next line may mend it.
         """
         steps, problem = as_steps(steps), _checked(problem, "a problem") if problem.strip() else ""
         working, note = check_steps(steps, problem), ""

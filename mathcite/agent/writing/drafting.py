@@ -68,6 +68,7 @@ class Drafting:
     question: Question
     findings: Findings
     plain: Answer  # what is said without a model
+    caveat: str
     dialogue: Dialogue
     toolbox: Toolbox
     audience: Audience | None
@@ -151,7 +152,7 @@ class Drafting:
             return [
                 "No source was found for this. The argument is the model's own, and only its equations were checked."
             ]
-        return []
+        return [self.caveat] if self.caveat else []
 
     def answer(self) -> Answer:
         """Raises `ModelFailure` if too little of the draft passed."""

@@ -42,9 +42,11 @@ _A_VERDICT = re.compile(
     re.I,
 )
 # "The sum of the sides is …" has only a commentary's words, and is a claim all the same.
-_ASSERTS = re.compile(
-    r"(?<!this)(?<!which)(?<!that)(?<!answer)(?<!result)(?<!solution)(?<!solutions) (?:is|are|equals?|has)\b", re.I
+_ASSERTS = re.compile(r" (?:is|are|equals?|has)\b", re.I)
+_NAMES_THE_RESULT = re.compile(
+    r"(?:(?:^|so |, )the (?:final )?(?:answer|result|solutions?)|this|which|that) (?:is|are|equals)", re.I
 )
+_SUPPOSES = re.compile(r"\b(?:let|suppose|assume|write|put|set|define|choose|substitute)\b", re.I)
 _TRUE = (Mark.RIGHT, Mark.CONSISTENT)
 _ON_TOPIC, _ECHO, _ENTAILED, _QUOTED = 0.5, 0.5, 0.95, 300
 
@@ -98,7 +100,16 @@ class Vetter:
         if not re.search(r"\w", sentence) or sentence in self._seen or "#" in marker:
             return
         self._seen.add(sentence)
-        if shown := self._vet(sentence, list(dict.fromkeys(numbers))):
+        findings, before = self._checker.step(sentence, is_last=True), self.vetted.checks[:]
+        shown = self._vet(sentence, list(dict.fromkeys(numbers)), findings)
+        # What follows from an unchecked claim is no better than it. A supposition that is shown claims nothing.
+        added = self.vetted.checks[len(before) :]
+        is_sound = len(added) >= sum(not each.is_restated for each in findings) and all(
+            each.outcome != Outcome.UNCHECKED for each in added
+        )
+        if not (shown and (is_sound or (shown.endswith(UNCHECKED) and _SUPPOSES.search(sentence)))):
+            self._checker.undo()
+        if shown:
             gap = (
                 "\n\n"
                 if gap.count("\n") > 1 or shown[:2] == "$$" or re.search(r"\$\$[^$]{0,20}$", self.vetted.text)
@@ -111,10 +122,9 @@ class Vetter:
         """What is wrong if the draft ends here: solutions that it has lost, or gained and kept."""
         return list(self._checker.outstanding().values())
 
-    def _vet(self, sentence: str, numbers: list[int]) -> str:
+    def _vet(self, sentence: str, numbers: list[int], findings: list[Finding]) -> str:
         vetted = self.vetted
         named = [self._sources[number - 1] for number in numbers if 1 <= number <= len(self._sources)]
-        findings = self._checker.step(sentence, is_last=True, keep_wrong=False)
         if wrong := [finding for finding in findings if finding.mark == Mark.WRONG]:
             vetted.refuted += wrong
             vetted.left_out += 1
@@ -166,7 +176,7 @@ class Vetter:
     def _is_commentary(self, sentence: str, beside: str = "") -> bool:
         """Whether its words assert nothing, or only what those `beside` the formula in a passage do."""
         is_plain = set(logic_of(sentence)) <= {"one", "or", "may", *logic_of(beside)} - {"not", "only"}
-        is_plain &= not _ASSERTS.search(blank_out(sentence, delimited(sentence), "§"))
+        is_plain &= not _ASSERTS.search(_NAMES_THE_RESULT.sub("", blank_out(sentence, delimited(sentence), "§")))
         return is_plain and set(words_of(sentence)) <= COMMENTARY.union(words_of(beside)) and "true" not in sentence
 
     def _stated(self, finding: Finding, candidates: Sequence[Hit]) -> tuple[Hit, Support] | None:

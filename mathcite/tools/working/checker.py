@@ -28,10 +28,10 @@ class Checker:
             replace(problem, expression=goal, givens=given), is_strict, facts=list(given), origin=origin
         )
         self._ledger.expression = self._ledger.head = self._ledger.start = self._ledger.main = goal
-        self._reading = reading
+        self._reading, self._before = reading, self._ledger
 
-    def step(self, text: str, is_last: bool = False, keep_wrong: bool = True) -> list[Finding]:
-        """A finding for each claim in it. Later steps are judged by it even if it is wrong, if `keep_wrong`."""
+    def step(self, text: str, is_last: bool = False) -> list[Finding]:
+        """A finding for each claim in it. Later steps are judged by it, even if it is wrong."""
         ledger, findings = self._ledger, list[Finding]()
         if claims := [replace(claim, tree=claim.tree and self._reading(claim.tree)) for claim in claims_of(text)]:
             try:
@@ -46,10 +46,12 @@ class Checker:
             ledger = replace(
                 ledger, statement=None, facts=[], origin=[], main=None, start=None, expression=None, split=None
             )
-        if keep_wrong or all(finding.mark != Mark.WRONG for finding in findings):
-            self._ledger = ledger
-        self._ledger.step += 1
+        self._before, self._ledger = self._ledger, replace(ledger, step=ledger.step + 1)
         return findings
+
+    def undo(self) -> None:
+        """Nothing may follow from the last step."""
+        self._ledger = replace(self._before, step=self._ledger.step)
 
     @property
     def last_line(self) -> Node | None:

@@ -81,7 +81,7 @@ def _as_the_result(ledger: Ledger, tree: Node, cues: Cue) -> list[Finding]:
     if goal is not None and (Cue.RESTATES in cues or is_indefinite(goal) or names(tree) <= names(goal)):
         return [judge_link(ledger, relation("=", goal, tree), cues, is_rewriting=True)]
     if len(letters) == 1 and not names(tree) and not ledger.problem.is_worded:
-        return [consequence(ledger, relation("=", *letters, tree), cues | Cue.DERIVED)]
+        return [consequence(ledger, relation("=", letters.pop(), tree), cues | Cue.DERIVED)]
     return []
 
 
