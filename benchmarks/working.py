@@ -5,6 +5,7 @@ import time
 from collections import Counter
 
 from common import DATA, arguments, read_rows
+from sympy import sympify
 
 from mathcite import check_steps
 
@@ -20,13 +21,22 @@ def first_wrong_steps(name, show):
         row["found"] = found = working.first_wrong_step
         if show and found is not None and found != row["first_wrong_step"]:
             print(f"  {row['id']}: {found} for {row['first_wrong_step']}: {working.steps[found].reason}")
+    print(f"{name}: {score(rows)}; median {1000 * statistics.median(times):.0f} ms, slowest {max(times):.1f} s")
+    if name == "arithmetic":  # some that are labelled correct end on a wrong number
+        accused = [row for row in rows if row["first_wrong_step"] is None and row["found"] is not None]
+        ends_wrong = [sympify(row["question"].rstrip("= ")) != int(row["steps"][-1].split()[-1]) for row in accused]
+        print(f"  of those called wrong, {sum(ends_wrong)} have a wrong final answer")
+    else:
+        print(f"  odd ids, whose misses were never read: {score([row for row in rows if int(row['id'][-1]) % 2])}")
+
+
+def score(rows):
     correct = [row["found"] is None for row in rows if row["first_wrong_step"] is None]
     located = [row["found"] == row["first_wrong_step"] for row in rows if row["first_wrong_step"] is not None]
     f1 = statistics.harmonic_mean([statistics.mean(correct), statistics.mean(located)])
-    print(
-        f"{name}: right on {sum(correct) + sum(located)} of {len(rows)}; first error found in {sum(located)} of "
-        f"{len(located)}; called wrong {correct.count(False)} of {len(correct)} correct; F1 {100 * f1:.1f}; "
-        f"median {1000 * statistics.median(times):.0f} ms, slowest {max(times):.1f} s"
+    return (
+        f"right on {sum(correct) + sum(located)} of {len(rows)}; first error found in {sum(located)} of "
+        f"{len(located)}; called wrong {correct.count(False)} of {len(correct)} correct; F1 {100 * f1:.1f}"
     )
 
 

@@ -1,5 +1,7 @@
 """Judge an equation or an inequality: does it follow from what came before? This runs in the worker."""
 
+from mathcite.formulas.computing.algebra import constant_ratio
+from mathcite.formulas.computing.domains import domain
 from mathcite.formulas.printing import to_latex
 from mathcite.formulas.tree import Node
 from mathcite.formulas.variables import is_number
@@ -21,7 +23,7 @@ from mathcite.tools.working.judging.solutions import (
     is_solved,
     rounded,
 )
-from mathcite.tools.working.logic import can_hold, counterexample, names, with_definitions
+from mathcite.tools.working.logic import can_hold, counterexample, gap, names, with_definitions
 from mathcite.tools.working.mistakes.naming import name_mistake
 from mathcite.tools.working.reading.cues import Cue
 
@@ -127,6 +129,15 @@ def _is_another_given(ledger: Ledger, statement: Node, before: Node, known: list
     return is_free and can_hold([*known, statement], ledger.problem.assumptions) is not False
 
 
+def _is_rearranged(last: Node, statement: Node) -> bool:
+    """By algebra alone, which takes microseconds where the other facts could take seconds."""
+    if not last.text == statement.text == "=" or any(
+        side.kind == "list" for side in (*last.children, *statement.children)
+    ):
+        return False
+    return set(domain(gap(statement))) <= set(domain(gap(last))) and bool(constant_ratio(gap(last), gap(statement)))
+
+
 def _judged(ledger: Ledger, statement: Node, last: Node | None, cues: Cue) -> Finding:
     assumed, known = ledger.problem.assumptions, related(ledger, statement)
     if statement in ledger.origin and not ledger.has_derived:
@@ -139,6 +150,8 @@ def _judged(ledger: Ledger, statement: Node, last: Node | None, cues: Cue) -> Fi
         return unchecked(statement)
     # With one unknown, a line is judged by the last alone, since that may have gained solutions.
     only = last if last and len(names(*known, statement)) == 1 and names(last) == names(statement) else None
+    if not only and last in known and last and _is_rearranged(last, statement):
+        return right(statement, "It is a rearrangement of the line before.")
     premises = [only] if only else known
     forward = counterexample(premises, statement, assumed)
     is_empty = forward.impossible and can_hold(premises, assumed) is False
@@ -180,7 +193,7 @@ def _is_committed(ledger: Ledger, statement: Node, last: Node | None, known: lis
         return False
     if ledger.problem.is_to_solve and names(statement) <= names(*ledger.origin) - ledger.supposed:
         return len(names(*known)) == 1 or can_hold([*known, statement], ledger.problem.assumptions) is False
-    if names(statement) & ledger.supposed or last.kind != "relation" or statement.kind != "relation":
+    if last.kind != "relation" or statement.kind != "relation":
         return False
     if any(
         sum(each.text.isupper() for each in part.children) > 1 for part in statement.walk() if part.kind == "multiply"
@@ -191,7 +204,7 @@ def _is_committed(ledger: Ledger, statement: Node, last: Node | None, known: lis
         is_alike = names(statement) == names(last) and not any(name.text.isupper() for name in names(last))
         if is_alike and counterexample([statement], last, assumed).faithful:
             return True
-    if last.text != "=" or statement.text != "=" or not names(statement) <= names(last):
+    if last.text != "=" or statement.text != "=" or not names(statement) <= names(last) - ledger.supposed:
         return False
     # A letter that has a plain value may be given another, but a calculation goes on.
     own = givens.definition(last)

@@ -34,7 +34,11 @@ def judge(ledger: Ledger, claims: Sequence[Claim], is_last: bool) -> tuple[Ledge
         with at_most(_SECONDS[Cue.BARE in claim.cues]):
             own = _claim(ledger, claim, is_last and claim is claims[-1])
         if own is None:
-            ledger.statement = ledger.expression = ledger.head = None
+            # What follows is judged by this line alone, or each would run out of time over the same facts.
+            ledger.statement = (
+                claim.tree if claim.tree and claim.tree.kind == "relation" and names(claim.tree) else None
+            )
+            ledger.facts, ledger.expression, ledger.head = list(filter(None, [ledger.statement])), None, None
             own = [Finding(Mark.UNCHECKED, "It could not be checked in time.", claim.source)]
         ledger.has_erred |= any(finding.mark == Mark.WRONG for finding in own)
         findings += own
@@ -57,7 +61,7 @@ def _claim(ledger: Ledger, claim: Claim, is_last: bool) -> list[Finding]:
         return [_congruence(ledger, tree, cues)]
     if (tree.kind == "list" or tree.text == "and") and len(names(tree)) != 1:
         return [finding for part in tree.children for finding in _claim(ledger, replace(claim, tree=part), False)]
-    links = tuple(map(as_derivative, links_of(tree)))
+    links = tuple(as_derivative(link) if link.kind == "relation" else link for link in links_of(tree))
     if tree.kind in ("logic", "list") or (len(links) > 1 and names(tree) and links[0].text in "<≤>≥"):
         ledger.expression = ledger.head = None
         return [consequence(ledger, tree, cues)]
