@@ -1,13 +1,16 @@
 """Find the first wrong step of worked solutions with no model, and name the mistakes of `misconceptions`."""
 
+import os
+import random
 import statistics
+import sys
 import time
 from collections import Counter
 
 from common import DATA, arguments, read_rows
 from sympy import sympify
 
-from mathcite import check_steps
+from mathcite import Library, Tutor, check_steps
 
 SETS = ("arithmetic", "processbench-gsm8k", "processbench-math")
 
@@ -28,6 +31,15 @@ def first_wrong_steps(name, show):
         print(f"  of those called wrong, {sum(ends_wrong)} have a wrong final answer")
     else:
         print(f"  odd ids, whose misses were never read: {score([row for row in rows if int(row['id'][-1]) % 2])}")
+
+
+def with_a_model(work):
+    rows = random.Random(0).sample(read_rows(DATA / "working" / "processbench-gsm8k.jsonl.gz"), 40)
+    with Library(work / "libraries" / "empty") as library:
+        for model in (None, os.environ["MATHCITE_MODEL"]):
+            tutor = Tutor(library, model)
+            found = [{**row, "found": tutor.check(row["steps"], row["question"]).first_wrong_step} for row in rows]
+            print(f"{model or 'no model'}: {score(found)}")
 
 
 def score(rows):
@@ -82,7 +94,9 @@ def mistakes_named(show):
 
 
 if __name__ == "__main__":
-    options = arguments(__doc__)
+    options = arguments(__doc__, model="only have MATHCITE_MODEL judge 40 of ProcessBench's GSM8K solutions")
+    if options.model:
+        sys.exit(with_a_model(options.work))
     for name in SETS:
         first_wrong_steps(name, options.show)
     mistakes_named(options.show)

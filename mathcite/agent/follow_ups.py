@@ -20,6 +20,7 @@ from mathcite.tools.solver import givens
 from mathcite.tools.solver.task import math
 from mathcite.tools.working.reading.claims import is_statement, links_of, readable
 
+_TURNS, _READ = 8, 8000  # how far back a follow-up may reach, and the characters read of each
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
 _LEAD = r"(?:(?:ok(?:ay)?|and|but|so|now|then|what about|how about|what if|same(?: thing)?|again)\W+)"
 _AND_FOR = re.compile(
@@ -162,6 +163,7 @@ def standing_alone(text: str, history: Sequence[Turn | Answer]) -> FollowUp | No
     plain = text.strip().rstrip("?!. ")
     if not history or len(plain) > 300:
         return None
+    history = [Turn(turn.question[:_READ], turn.text[:_READ]) for turn in history[-_TURNS:]]
     last = history[-1]
     if found := _STEP.fullmatch(plain):
         # "Why the second step?" and then "and the third?" are about the same answer.
@@ -197,7 +199,7 @@ def standing_alone(text: str, history: Sequence[Turn | Answer]) -> FollowUp | No
         ):
             return FollowUp(own)  # "and the second derivative?"
         # A run of "and for …?" goes back to the question that still has the letter in it.
-        questions = (_instead(turn, found["new"] or found["at"]) for turn in reversed(history[-5:]))
+        questions = (_instead(turn, found["new"] or found["at"]) for turn in reversed(history))
         return next((FollowUp(question) for question in questions if question), None)
     return None
 

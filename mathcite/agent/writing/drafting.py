@@ -29,9 +29,10 @@ _CITATIONS_AFTER = re.compile(r"([.!?])((?:\s*\[\d+(?:, ?\d+)*\])+)\.?")
 
 
 def _recalled(history: Sequence[Turn | Answer]) -> str:
-    turns = history[-_REMEMBERED:]
     return "".join(
-        f"Earlier question: {turn.question}\nIts answer: {shorten(body_of(turn.text), _OF_EACH)}\n\n" for turn in turns
+        f"Earlier question: {turn.question[:_OF_EACH]}\n"
+        f"Its answer: {shorten(body_of(turn.text[: 4 * _OF_EACH]), _OF_EACH)}\n\n"
+        for turn in history[-_REMEMBERED:]
     )
 
 

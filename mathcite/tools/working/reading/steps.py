@@ -35,7 +35,13 @@ _CUT_SHORT = re.compile(
 )
 _GOES_ON = re.compile(r"[ \t]*(?:[a-z]+[ \t]+){0,4}(?:[-+*/×÷^][ \t]*[\d(]|(?:times|plus|minus|squared|cubed)\b)")
 _NAMED = re.compile(r"\\text\{([^{}]+)\}\s*=")
-_MAX_CLAIMS = 200
+_MAX_CLAIMS, _REMARK = 200, 120
+
+
+def _without_remarks(line: str) -> str:
+    line = _CONNECTIVE.sub("", _FROM_EQUATIONS.sub("", line)).strip()
+    is_a_product = not re.search("[a-zA-Z]", line) and line.endswith(")")  # 3 (2), and no equation's number
+    return line if is_a_product else line[:-_REMARK] + _ASIDE.sub("", line[-_REMARK:])
 
 
 def _bare(step: str) -> list[str] | None:
@@ -44,11 +50,7 @@ def _bare(step: str) -> list[str] | None:
     if spans:
         rest = _CONNECTIVE.sub("", blank_out(step, spans)).strip(" \n\t.,")
         return None if rest else [span.source for span in spans]
-    lines = [_CONNECTIVE.sub("", _FROM_EQUATIONS.sub("", line)).strip() for line in step.splitlines()]
-    lines = [
-        _ASIDE.sub("", line) if re.search("[=<>≤≥].*[a-zA-Z]|[a-zA-Z].*[=<>≤≥]|[a-z]{3}|[✓✔.]$", line) else line
-        for line in lines
-    ]
+    lines = [_without_remarks(line) for line in step.splitlines()]
     for line in lines:
         words = re.findall(r"[^\W\d_]{2,}", blank_out(line, find_formulas(line, lone=True)))
         is_worded = any(word not in ("or", "and") for word in words) and (
@@ -128,7 +130,8 @@ def _alternatives(claims: list[Claim], text: str) -> list[Claim]:
 
 
 def claims_of(step: str) -> list[Claim]:
-    step = _COLUMN.sub(r"\1 \2 \3 = \4", step.replace("\r\n", "\n").lstrip("\ufeff").strip())
+    step = re.sub(r"\s{4,}", lambda run: "\n" * min(run[0].count("\n"), 2) or "  ", step.replace("\r\n", "\n"))
+    step = _COLUMN.sub(r"\1 \2 \3 = \4", step.lstrip("\ufeff").strip())
     step = with_remainders(_NUMBERING.sub("", step))
     if _NO_SOLUTION.fullmatch(step):
         return [Claim(NO_SOLUTION, step)]
