@@ -63,7 +63,7 @@ def test_a_faithful_answer_is_shown_and_signed(ask, server):
     caveat, body = body_of(answer.text).split("\n\n")
     assert caveat.startswith("This could not be checked.")
     assert body == TRUE.replace(" [1].", ". [1]") + " A bounded sequence need not converge. [1]"
-    assert answer.model == f"scripted at {server.address}"
+    assert answer.model == f"scripted at 127.0.0.1:{server.server_port}"
     assert answer.text.endswith(f"*Written by {answer.model}, and checked.*")
     assert len(ask.streamed) == 2
     assert all(answer.text.startswith(text) for text in ask.streamed)
@@ -253,7 +253,8 @@ def test_a_new_proof_is_marked_as_the_models_own(ask):
         ("bought = 23 * 17\nanswer = 14 + bought - 5", "400"),
         ("Let x be his apples. Then x + 5 = 14 + 23 * 17, so x = 399.\nThe answer is 399.", "400"),
         (r"\[ 23 \times 17 = 391 \text{ apples} \] \[ 391 + 14 - 5 = 400 \] The answer is \boxed{400}.", "400"),
-        ("a + b = 410\na - b = 391\nanswer = a", "400.5"),
+        ("a + b = 410\na - b = 23 * 17\nanswer = a", "400.5"),
+        ("Together they cost $110, so x + (x + 30) = 110, and x = 40.\nThe answer is 40.", None),
         ("The answer is 12.", None),
         ("He has 5 - 14 = -9.\nThe answer is -9.", None),
         ("answer = __import__('os').getpid()", None),

@@ -71,4 +71,4 @@ def _at_address(address: str) -> Model:
         except (httpx.HTTPError, ValueError, LookupError, TypeError):
             name = "default"  # a server with one model takes any name, and one that is down may come up
     chat = ChatOpenAI(model=name, base_url=base, api_key=SecretStr(key), timeout=_TIMEOUT, max_retries=1)
-    return Model(_without_password(f"{name} at {base}"), chat)
+    return Model(f"{name} at {httpx.URL(base).netloc.decode()}", chat)

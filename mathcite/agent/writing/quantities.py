@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.tree import Node, function, relation
+from mathcite.formulas.tree import BLANK, Node, function, relation
 from mathcite.tools.working.reading.claims import readable
 from mathcite.tools.working.reading.units import in_symbols
 
@@ -23,8 +23,11 @@ _NAMING = frozenset(
     "total number amount cost price difference between and of the in on for per left remaining now at first new income "
     "profit he she they has had have all each time age sum".split()
 )
+_IN_WORDS = re.compile(
+    r"\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|dozen|half|twice|double|triple)", re.I
+)
 _KNOWN = ("sqrt", "pi", "floor", "ceil", "min", "max", "gcd", "lcm", "abs")
-_MOST_EQUATIONS = 40
+_CONVERSIONS, _MOST_EQUATIONS = (60, 100, 1000), 40
 
 
 def _value(text: str) -> Fraction | None:
@@ -62,6 +65,7 @@ class Formulation:
             value, before, after = _value(token[0]), side[: token.start()], side[token.end() :]
             is_in_a_fraction = re.match(r" \d+/|/\d", after) or re.search(r"\d/$", before)
             is_literal = after[:1] == "%" or (is_in_a_fraction and len(token[0]) == 1)
+            is_literal = is_literal or (before.rstrip().endswith(("/", "÷")) and value in _CONVERSIONS)
             if value is None or value not in self._claimed or value in self.given or is_literal:
                 return token[0].replace(",", "")
             return f" {to_latex(self._claimed[value])} "
@@ -125,6 +129,16 @@ class Formulation:
             quantities.update(part for each in more for part in each.walk() if part in self.labels)
         return [each for each in self.equations if each in found]
 
+    def is_about(self, problem: str) -> bool:
+        """Whether it has any of the problem's numbers. A small model sometimes works an example from its prompt."""
+        used = {
+            _value(part.text)
+            for equation in self.needed()
+            for part in equation.substitute(dict.fromkeys(self.labels, BLANK)).walk()
+        }
+        scaled = {value * scale for value in self.given if value for scale in (1, 100, Fraction(1, 100))}
+        return not scaled or bool(used & scaled) or bool(_IN_WORDS.search(problem) and used & set(range(2, 13)))
+
     def latex(self, node: Node) -> str:
         shown = [part for part in self.labels if any(part in equation.walk() for equation in self.needed())]
         labels = [self.labels[part] or ("answer" if part == self.wanted else "quantity") for part in shown]
@@ -148,8 +162,8 @@ def formulation(problem: str, working: str) -> Formulation:
         before, after = text[max(0, equation.start() - 100) : equation.start()], text[equation.end() :]
         described = _DESCRIBED.search(before) or _COUNTED.match(after)
         words = described[1].lower().split() if described else []
-        # A name is shown, so it is made of the problem's own words, and of a few that any quantity may have.
-        is_own = all(word in _NAMING or word[:4] in problem.lower() for word in words)
+        # A name is shown, so all its words but one are the problem's own, or ones that any quantity may have.
+        is_own = sum(word not in _NAMING and word[:4] not in problem.lower() for word in words) <= (len(words) > 1)
         found.add(equation[0], " ".join(words) * is_own)
     for answer in list(_ANSWER.finditer(text))[-1:]:
         if not _EQUATION.match(text, answer.start(answer.lastindex or 0)):

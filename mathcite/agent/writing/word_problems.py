@@ -44,7 +44,7 @@ def as_decimal(value: Node) -> str:
 def solve(problem: str, working: str) -> Worked | None:
     found = formulation(problem, working)
     equations = found.needed()
-    if found.wanted is None or not equations:
+    if found.wanted is None or not equations or not found.is_about(problem):
         return None
     try:
         solutions = worker.run("mathcite.tools.solver.algebra.equations:values_of", equations, seconds=_SECONDS)
