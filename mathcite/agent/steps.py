@@ -221,7 +221,9 @@ class Steps:
         assert dialogue
         toolbox, steps = Toolbox(plain.citations, partial(self._search, state)), []
         is_stated = any(item.states_it for item in state["evidence"])
-        is_thin = not (findings.is_settled or is_stated) and chance(plain.citations) < _ENOUGH
+        is_thin = not (findings.is_settled or is_stated) and (
+            bool(state["caveat"]) or chance(plain.citations) < _ENOUGH
+        )
         if is_thin and dialogue.steps_left > 2:
             calls = drafting.searches(dialogue, question.query.text)
             for call in calls:

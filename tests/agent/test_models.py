@@ -159,6 +159,17 @@ def test_nothing_is_proved_from_an_unchecked_claim(ask):
         assert "So $a = c - b$. *(unchecked)*" in answer.text
 
 
+def test_a_display_in_a_proof_is_no_identity(ask):
+    proof = "Let the numbers be odd.\n\n$$a + b = (2m+1) + (2n+1) = 2(m+n+1)$$\n\nSo the sum of odd numbers is even."
+    assert "false" not in ask("prove that the sum of two odd numbers is even", proof).text
+
+
+def test_a_why_keeps_its_proof(starter, server):
+    draft = r"The number $\sqrt{2}$ is irrational: no fraction of integers has square $2$ [1]."
+    answer = Agent(starter, server.says(draft)).ask("why is sqrt(2) irrational?")
+    assert ("**Proof.**" in answer.text, "left out the proof" in answer.text) == (True, True)
+
+
 def test_an_explanation_stays_beside_a_result(ask):
     text = ask("solve -2x + 3 > 7", "Subtract 3: $-2x > 4$. Now divide both sides by $-2$. This gives $x < -2$.").text
     assert "Now divide both sides by $-2$. *(unchecked)* This gives $x < -2$." in text

@@ -56,6 +56,7 @@ def marks(steps, problem=""):
         ("", "[[1,2],[3,4]];[[1,2],[0,-2]]", "gu"),
         ("", "lim x->0 sin(3x)/x;= 0/0;= lim x->0 3cos(3x)/1;= 3", "gurr"),
         ("solve cos x=1/2 for 0<=x<=2pi", "x=pi/3;x=2pi-pi/3=5pi/3", "rr"),
+        ("", "a+b=(2m+1)+(2n+1)=2(m+n+1)", "u"),
         ("", "v=u+at;t=v-u-a", "gw"),
         ("", "x+y=10 (1);x-y=2 (2);(1)+(2): 2x=12", "ggr"),
         ("", "2x+3=9;-3 -3;2x=6  (-3 both sides);no solution", "gurw"),

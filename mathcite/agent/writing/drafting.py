@@ -18,6 +18,7 @@ from mathcite.agent.writing.vetting import Vetted, Vetter
 from mathcite.formulas.finding.delimited import delimited
 from mathcite.formulas.finding.prose import blank_out, sentences, shorten
 from mathcite.prompts import load_prompt
+from mathcite.sources.documents import Kind
 from mathcite.tools.text_entailment import TextEntailment
 from mathcite.tools.working.findings import Finding
 
@@ -25,6 +26,7 @@ _TOKENS = {None: 700, Audience.STUDENT: 700, Audience.EDUCATOR: 1000, Audience.R
 _REMEMBERED, _OF_EACH = 3, 700  # turns of the conversation, and characters of each answer
 _HOPELESS = 6  # sentences left out, with none kept
 _OPEN = re.compile(r"\$(?!\d)|\\[(\[]|\\begin")
+_PASSAGE_LINE = re.compile(r'^\[\d+\] ".*', re.M)  # a small model copies its prompt out
 _CITATIONS_AFTER = re.compile(r"([.!?])((?:\s*\[\d+(?:, ?\d+)*\])+)\.?")
 
 
@@ -49,7 +51,7 @@ def searches(dialogue: Dialogue, question: str) -> list[Call]:
 
 def _finished(text: str, is_whole: bool) -> list[tuple[str, str]]:
     """Each sentence that has ended, with the space before it. A citation after the full stop belongs to it."""
-    text = _CITATIONS_AFTER.sub(r"\2\1", text)
+    text = _CITATIONS_AFTER.sub(r"\2\1", _PASSAGE_LINE.sub("", text))
     if not is_whole and (opened := _OPEN.search(blank_out(text, delimited(text)))):
         text = text[: opened.start()]
     masked, pieces, at = blank_out(text, delimited(text), "§"), [], 0
@@ -92,9 +94,8 @@ class Drafting:
             f"Question: {self.question.query.text}",
         ]
         style = load_prompt(f"for_{self.audience}") if self.audience else ""
-        self._messages = prompted(
-            "answer", "\n\n".join(filter(None, parts)), audience=style, tools=load_prompt("tools")
-        )
+        tools = "" if self.findings.is_settled else f"{load_prompt('using_tools')}\n{load_prompt('tools')}"
+        self._messages = prompted("answer", "\n\n".join(filter(None, parts)), audience=style, tools=tools)
 
     def draft(self) -> list[Call]:
         """The model's next turn: the tools that it calls, or else its answer, which is vetted as it comes."""
@@ -111,7 +112,9 @@ class Drafting:
             is_hopeless = self.vetted.left_out >= _HOPELESS and not self.vetted.supported
             return not (is_hopeless or self.needs_repair)
 
-        may_call = self.dialogue.steps_left > 2  # one step to answer, and one to repair
+        may_call = (
+            self.dialogue.steps_left > 2 and not self.findings.is_settled
+        )  # one step to answer, and one to repair
         reply = self.dialogue.reply(self._messages, _TOKENS[self.audience], TOOLS if may_call else (), take)
         if calls := calls_in(reply):
             # As text, so that the same conversation suits a model with no tool calling.
@@ -161,6 +164,9 @@ class Drafting:
         is_an_argument = self.question.intent == Intent.WHY and vetted.unchecked > max(1, vetted.left_out)
         if not (vetted.cited or vetted.supported > 0 or (is_an_argument and not self.findings.is_settled)):
             raise ModelFailure("made a false step" if vetted.refuted else "wrote nothing that passed the checks")
+        proofs = [hit for hit in self.plain.citations if hit.kind == Kind.PROOF and self.question.intent == Intent.WHY]
+        if vetted.cited and proofs and proofs[0] not in vetted.cited and vetted.supported <= len(vetted.cited):
+            raise ModelFailure("left out the proof")
         notes = [f"*A step of the model's was false, and is left out.* {each.reason}" for each in vetted.refuted]
         if vetted.miscited:
             notes.append("*Some of the model's citations were not borne out by the sources, and are left out.*")

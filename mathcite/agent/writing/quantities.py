@@ -70,6 +70,14 @@ class Formulation:
                 return token[0].replace(",", "")
             return f" {to_latex(self._claimed[value])} "
 
+        def named(fraction: re.Match[str]) -> str:
+            value = _value(fraction[0])
+            if value is None or value.denominator == 1 or value not in self._claimed:
+                return fraction[0]
+            self._named[name := f"fraction_{len(self._named)}"] = self._claimed[value]
+            return name
+
+        side = re.sub(r"(?<![\d./])\d+/\d+(?![\d.])", named, side)
         return readable(re.sub(r"(?<=\}) *(?=\()", " * ", _TOKEN.sub(placed, side)))
 
     def add(self, equation: str, description: str) -> None:

@@ -33,7 +33,7 @@ _CITATION = re.compile(
     re.I,
 )
 _MARKER = re.compile(r"\s*(?:#+|[-*>]|\d+[.)])\s+")
-_FOREIGN = re.compile(r"://|www\.|\w@\w|\]\(|<[a-zA-Z/!][^<>$]*>|```|\{\s*\"|\w\.(?:com|org|net|io)\b")
+_FOREIGN = re.compile(r"://|www\.|\w@\w|\]\(|<[a-zA-Z/!][^<>$]*>|```|^tool:|\{\s*\"|\w\.(?:com|org|net|io)\b")
 # With a result in hand, an unchecked sentence that has one of these could only repeat it or contradict it.
 _A_VERDICT = re.compile(
     r"\b(?:yes|no|not|true|false|correct|wrong|answers?|results?|solutions?|roots?|values?|same|equivalent|differ(?:s|ent)?"
@@ -46,7 +46,7 @@ _ASSERTS = re.compile(r" (?:is|are|equals?|has)\b", re.I)
 _NAMES_THE_RESULT = re.compile(
     r"(?:(?:^|so |, )the (?:final )?(?:answer|result|solutions?)|this|which|that) (?:is|are|equals)", re.I
 )
-_SUPPOSES = re.compile(r"\b(?:let|suppose|assume|write|put|set|define|choose|substitute)\b", re.I)
+_SUPPOSES = re.compile(r"\b(?:let|suppose|assume|write|put|set|define|choose|substitute|for some)\b", re.I)
 _TRUE = (Mark.RIGHT, Mark.CONSISTENT)
 _ON_TOPIC, _ECHO, _ENTAILED, _QUOTED = 0.5, 0.5, 0.95, 300
 
@@ -70,7 +70,7 @@ def _tidied(sentence: str) -> str:
         with suppress(FormulaError):
             latex = parse(latex).latex if "\\" not in latex else latex
         sentence = f"{sentence[: span.outer_start]}{mark}{latex}{mark}{sentence[span.outer_end :]}"
-    return sentence.replace("**", "").strip()
+    return sentence.replace("**", "").strip().strip('"')
 
 
 class Vetter:

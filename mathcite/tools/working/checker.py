@@ -9,6 +9,7 @@ from mathcite.tools import worker
 from mathcite.tools.working.findings import Finding, Mark, Problem, Working
 from mathcite.tools.working.judging.ledger import Ledger
 from mathcite.tools.working.reading.conventions import Reading, as_written, other_readings
+from mathcite.tools.working.reading.cues import Cue
 from mathcite.tools.working.reading.steps import claims_of
 
 _SECONDS = 10.0  # for a step
@@ -33,7 +34,12 @@ class Checker:
     def step(self, text: str, is_last: bool = False) -> list[Finding]:
         """A finding for each claim in it. Later steps are judged by it, even if it is wrong."""
         ledger, findings = self._ledger, list[Finding]()
-        if claims := [replace(claim, tree=claim.tree and self._reading(claim.tree)) for claim in claims_of(text)]:
+        kept = ~Cue.BARE if ledger.is_strict else ~Cue.NONE  # a display among a model's sentences is part of its prose
+        claims = [
+            replace(each, tree=each.tree and self._reading(each.tree), cues=each.cues & kept)
+            for each in claims_of(text)
+        ]
+        if claims:
             try:
                 ledger, findings = worker.run(
                     f"{__package__}.judging.lines:judge", ledger, claims, is_last, seconds=_SECONDS

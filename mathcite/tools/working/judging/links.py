@@ -127,8 +127,10 @@ def _as_an_identity(ledger: Ledger, link: Node, filled: Node, cues: Cue) -> Find
     is_open = names(filled.children[1]) - names(left)
     if _D in names(filled) and any(part.kind == "multiply" and _D in part.children[-2:] for part in filled.walk()):
         return unchecked(link, "it may be about differentials")
+    if is_open and (Cue.BARE not in cues or (ledger.head != ledger.start and not is_indefinite(left))):
+        return unchecked(link, "it brings in letters that nothing has tied to the others")
     if Cue.BARE not in cues:
-        if is_open or "no interval" in verdict.reason or _has_other_letters(filled) or (found and not found.faithful):
+        if "no interval" in verdict.reason or _has_other_letters(filled) or (found and not found.faithful):
             return unchecked(link)
         if problem.bases or _holds_of_positives(ledger, filled):
             return unchecked(link, "it holds only for some values")
