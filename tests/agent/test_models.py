@@ -170,6 +170,11 @@ def test_a_why_keeps_its_proof(starter, server):
     assert ("**Proof.**" in answer.text, "left out the proof" in answer.text) == (True, True)
 
 
+def test_a_true_equation_vouches_for_no_other_claim_in_its_sentence(ask):
+    answer = ask(BOUNDED, f"{TRUE} Expanding $x(y+z)$ gives $xy+z$, so $1+1=2$.")
+    assert "so $1+1=2$. *(unchecked)*" in answer.text
+
+
 def test_an_explanation_stays_beside_a_result(ask):
     text = ask("solve -2x + 3 > 7", "Subtract 3: $-2x > 4$. Now divide both sides by $-2$. This gives $x < -2$.").text
     assert "Now divide both sides by $-2$. *(unchecked)* This gives $x < -2$." in text

@@ -29,7 +29,7 @@ COMMENTARY = frozenset(
 _LOGIC = {
     "not": r"not|no|never|cannot|nor|neither|without|\w+n['’]t", "all": "all|every|each|any|always",
     "some": "some|exists?", "if": "if|when|whenever|provided", "only": "only", "unless": "unless", "or": "or",
-    "may": "may|might|can", "one": "one",
+    "may": "may|might|can", "one": "one", "before": "before", "after": "after", "same": "same", "other": "other",
 }  # fmt: skip
 _ATTRIBUTION = re.compile(
     r"^\W*(?:(?:according to|by|from|as stated in) [^,$]{0,60},|[^,$]{0,60}\b(?:states|says|shows|tells us) that"
@@ -50,7 +50,9 @@ def _content(text: str) -> list[object]:
     found: list[object] = []
     at = 0
     for span in [*delimited(text), None]:
-        for word in re.findall(r"[\w'’]+|[^\w\s.,;:!?*_\"“”()-]", text[at : span.outer_start if span else None]):
+        for word in re.findall(
+            r"[\w'’]+|-(?=\d)|[^\w\s.,;:!?*_\"“”()-]", text[at : span.outer_start if span else None]
+        ):
             found += logic_of(word) or stems(word) or ([word] if len(word) == 1 and word not in "aA" else [])
         if span:
             tree = meaning(span.source.rstrip(".,; "))
@@ -70,12 +72,12 @@ def _sentences(hit: Hit) -> Iterator[str]:
 
 
 def says(hit: Hit, sentence: str) -> bool:
-    """Whether one of its sentences has the same words and formulas in the same order, and none before it sets terms."""
+    """Whether a sentence of it has the same words and formulas in order, and none before it sets terms or warns."""
     wanted = [_content(sentence), _content(_ATTRIBUTION.sub("", sentence))]
     for own in _sentences(hit):
         if len(content := _content(_ATTRIBUTION.sub("", own))) > 1 and content in wanted:
             return True
-        if re.match(r"\W*(?:let|suppose|assume)\b", own, re.I):
+        if re.match(r"\W*(?:let|suppose|assume)\b|.*\b(?:false|wrong|mistake|fallacy|myth)", own, re.I | re.S):
             break
     return False
 

@@ -73,6 +73,13 @@ def _tidied(sentence: str) -> str:
     return sentence.replace("**", "").strip().strip('"')
 
 
+def _loose_terms(sentence: str) -> int:
+    """Those outside any equation. One is what is done to both sides; two may be a calculation that nothing checked."""
+    spans = list(delimited(sentence))
+    terms = [span for span in spans if not re.search(r"[=<>≤≥≈]|\\(?:[lgn]e|approx|boxed)", span.source)]
+    return len(terms) + len(re.findall(r"\d+", blank_out(sentence, spans)))
+
+
 class Vetter:
     def __init__(
         self, question: Question, findings: Findings, sources: Sequence[Hit], nli: TextEntailment | None = None
@@ -191,13 +198,7 @@ class Vetter:
         is_own = [each.mark in _TRUE or each.is_restated for each in findings]
         stated = [self._stated(each, named if own else every) for each, own in zip(findings, is_own, strict=True)]
         beside = " ".join(f"{hit.title} {hit.location.nearest_heading}" for hit, _ in filter(None, stated))
-        # One loose number is what is done to both sides. More would be a calculation that nothing has checked.
-        loose = re.findall(
-            r"\d+",
-            blank_out(sentence, [span for span in delimited(sentence) if re.search("[=<>≤≥]|\\\\[lg]e", span.source)]),
-        )
-        numerals = len(loose) > 1
-        if not findings or numerals or not all(map(any, zip(is_own, stated, strict=True))):
+        if not findings or _loose_terms(sentence) > 1 or not all(map(any, zip(is_own, stated, strict=True))):
             return ""
         if not self._is_commentary(sentence, beside):
             return ""
