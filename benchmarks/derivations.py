@@ -131,7 +131,7 @@ def written(verb, lines, style):
 
 def cases():
     """The problem, the right steps, the slipped ones, and where the slip is."""
-    chance = random.Random(1)
+    chance = random.Random(2)
     for family in FAMILIES:
         for turn in range(EACH):
             verb, lines = family(*chance.sample(range(2, 10), 4))

@@ -14,7 +14,7 @@ from mathcite.ui.account import count
 from mathcite.ui.terminal import CONTROL, filters, opened, printed, settings_of
 
 if TYPE_CHECKING:
-    from mathcite.agent.agent import Agent
+    from mathcite.agent.agent import Agent, Options
     from mathcite.agent.answer import Answer
     from mathcite.retrievers.library import Library
 
@@ -31,20 +31,19 @@ def _answered(agent: "Agent", question: str, history: Sequence["Answer"], option
     """On a terminal, each sentence is printed as it passes its checks."""
     from mathcite.agent.answer import Answer, Partial
 
-    about = (
-        history[-1].citations[0].passage_id if history and history[-1].citations else getattr(options, "about", None)
-    )
-    events = agent.stream(
-        question, about=about, history=history, audience=settings_of(options).audience, **filters(options)
-    )
+    cited = history[-1].citations if history else []
+    how: Options = {
+        "about": cited[0].passage_id if cited else getattr(options, "about", None),
+        "history": history,
+        "audience": settings_of(options).audience,
+        **filters(options),
+    }
+    is_watched = agent.model and sys.stdout.isatty() and not options.json
     shown = ""
-    for event in events:
-        if isinstance(event, Answer) or (isinstance(event, Partial) and sys.stdout.isatty() and not options.json):
-            new = (
-                event.text.removeprefix(shown)
-                if event.text.startswith(shown)
-                else f"\n\n(That is replaced by this.)\n\n{event.text}"
-            )
+    for event in agent.stream(question, **how) if is_watched else [agent.ask(question, **how)]:
+        if isinstance(event, Answer | Partial):
+            is_more = event.text.startswith(shown)
+            new = event.text[len(shown) :] if is_more else f"\n\n(That is replaced by this.)\n\n{event.text}"
             if isinstance(event, Answer):
                 printed(options, event, new)
                 return event

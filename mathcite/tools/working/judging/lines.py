@@ -14,7 +14,7 @@ from mathcite.tools.working.judging.consequences import admit, consequence
 from mathcite.tools.working.judging.equalities import is_indefinite, right, unchecked, wrong
 from mathcite.tools.working.judging.ledger import Ledger
 from mathcite.tools.working.judging.links import as_derivative, is_named, judge_link
-from mathcite.tools.working.judging.solutions import none_exist
+from mathcite.tools.working.judging.solutions import none_exist, without_its_unknown
 from mathcite.tools.working.logic import always, can_hold, names
 from mathcite.tools.working.mistakes.naming import name_mistake, tidy
 from mathcite.tools.working.mistakes.rules import OF_SIGN
@@ -69,6 +69,8 @@ def _claim(ledger: Ledger, claim: Claim, is_last: bool) -> list[Finding]:
         return [unchecked(tree)]
     if links[0].children[0] == BLANK:
         return _continued(ledger, links, cues)
+    if lost := without_its_unknown(ledger, tree, cues):
+        return [lost]
     return _begun(ledger, links, cues, is_last)
 
 

@@ -54,6 +54,21 @@ def none_exist(ledger: Ledger) -> Finding:
     return right(NO_SOLUTION, "There is no real solution.")
 
 
+def without_its_unknown(ledger: Ledger, line: Node, cues: Cue) -> Finding | None:
+    """`-9 < 22`, straight after `-14 - 9x < 8`. A value that is being tried would leave the line as long as it was."""
+    last = ledger.statement or (ledger.origin[0] if len(ledger.origin) == 1 and not ledger.step else None)
+    if not (last and last.text == line.text and line.text in ORDERS and cues & (Cue.BARE | Cue.REARRANGES)):
+        return None
+    is_next = not ledger.step or (ledger.head, ledger.expression) == last.children
+    if names(line) or is_solved(last) or line.size >= last.size or not is_next:
+        return None
+    found = counterexample([line], last, ledger.problem.assumptions)
+    if not found.faithful:
+        return None
+    reason = f"{math(line)} has lost its unknown: it holds, but {math(last)} doesn't at {at(found)}."
+    return Finding(Mark.WRONG, reason, to_latex(line), shown(found.point or {}))
+
+
 def boundary(ledger: Ledger, inequality: Node, equation: Node) -> Finding:
     """An equation among inequalities is for their critical values."""
     edges = [relation("=", *part.children) for part in inequality.walk() if part.kind == "relation"]
