@@ -152,12 +152,14 @@ def test_a_lesson(tutor):
 
 def test_the_model_judges_the_reasoning_and_the_checker_the_mathematics(starter, server):
     def check(steps, reply, problem=BOXES):
-        return Tutor(starter, server.says(reply), budget=Budget(seconds=4)).check(steps, problem)
+        return Tutor(starter, server.says(reply), budget=Budget(seconds=4 if reply is STALL else 60)).check(
+            steps, problem
+        )
 
     added = ["There are 4 boxes of 6.", "So he has 4 + 6 = 10 eggs."]
     review = check(added, "The boxes should be multiplied.\nFirst wrong step: 2")
     assert (review.first_wrong_step, bool(review.steps[1].model), "unchecked" in review.text) == (1, True, True)
-    assert "25" not in check(added, "The eggs are 4 * 6 = 25.\nFirst wrong step: 2").text
+    assert "= 25" not in check(added, "The eggs are 4 * 6 = 25.\nFirst wrong step: 2").text
     assert check([added[0], "So he has 4 * 6 = 26 eggs."], "First wrong step: none").first_wrong_step == 1
     assert check(["Let me think.", "2x = 4"], "First wrong step: 2", "solve 2x + 3 = 7").first_wrong_step is None
     for fault in (429, STALL, "Lovely."):

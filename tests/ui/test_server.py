@@ -128,7 +128,7 @@ def test_the_chat_in_a_browser(address):
             page.get_by_label("Question").fill(question)
             page.keyboard.press("Enter")
             expect(page.locator(shown).first).to_be_visible()
-        page.get_by_label("Model").click()
+        page.get_by_role("combobox", name="Model").click()
         expect(page.get_by_role("option", name="local")).to_be_visible()
         assert "$" not in page.get_by_role("log").inner_text()
         assert page.locator(".katex-error").count() == 0

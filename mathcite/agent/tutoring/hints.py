@@ -11,7 +11,7 @@ from mathcite.tools import worker
 from mathcite.tools.solver.task import math
 from mathcite.tools.working.checker import Checker
 from mathcite.tools.working.findings import Move, Working
-from mathcite.tools.working.mistakes.rules import PRACTICE_FOR_SOLUTIONS, WRONG_RULES
+from mathcite.tools.working.mistakes.rules import LOST_ROOT, PRACTICE_FOR_SOLUTIONS, WRONG_RULES
 from mathcite.tools.working.reading.claims import readable
 
 if TYPE_CHECKING:
@@ -25,6 +25,8 @@ _ADVICE = {
 # Where the advice for a mistake would be beside the point for someone who hasn't made it.
 _ADVICE |= {
     "balancing an equation": "Do the same to both sides, undoing one operation at a time.",
+    "distributive law": "A factor multiplies every term in the bracket: $a(b + c) = ab + ac$.",
+    "square root": LOST_ROOT.advice,
     "zero product property": "A product is zero exactly when one of its factors is.",
 }
 _METHODS = {
