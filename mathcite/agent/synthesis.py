@@ -145,11 +145,15 @@ def _conclusion(question: Question, findings: Findings, is_cited: bool, with_ste
     return [sentence] if sentence else []
 
 
+def _affirmed(verdict: Verdict) -> str:
+    return f"**It is true{'' if verdict.proved else ', it seems'}.** {verdict.reason}"
+
+
 def settled(question: Question, findings: Findings) -> tuple[list[str], list[Check]]:
     """What the checker and the solver have to say, and their checks."""
     paragraphs = _conclusion(question, findings, False)
     if not paragraphs and findings.verdict and findings.is_settled:
-        paragraphs = [f"**It is true{'' if findings.verdict.proved else ', it seems'}.** {findings.verdict.reason}"]
+        paragraphs = [_affirmed(findings.verdict)]
     return paragraphs, _checks(question, findings, [])
 
 
@@ -190,7 +194,7 @@ def caveat(question: Question, findings: Findings, citations: Sequence[Citation]
         if is_stated:
             return ""
         closest = "The closest in the library is this:" if citations else "The library has no proof of it."
-        return f"**It is true{'' if verdict.proved else ', it seems'}.** {verdict.reason} {closest}"
+        return f"{_affirmed(verdict)} {closest}"
     if verdict and question.pair:
         return f"This could not be decided. {verdict.reason}"
     if not citations:

@@ -1,7 +1,7 @@
 """One operator tree for the ways of writing the same thing. No rewrite here changes a value or a domain."""
 
 from mathcite.formulas.symbols import MIRRORED, SYMMETRIC
-from mathcite.formulas.tree import DOTS, ONE, TWO, E, Node, build
+from mathcite.formulas.tree import DOTS, ONE, TWO, E, Node, build, negated
 from mathcite.formulas.variables import bound_by, is_number
 
 COMMUTATIVE = frozenset({"∪", "∩", "and", "or", "⇔", "gcd", "lcm", "max", "min"}) | SYMMETRIC
@@ -28,7 +28,7 @@ def canonical(node: Node, capitals_commute: bool = True) -> Node:
     if kind == "iterated" and node.children[1].kind == "relation":  # `k = 1` binds its left side, so it can't turn
         parts[1] = node.children[1].map(lambda side: canonical(side, capitals_commute))
     if kind == "negate":
-        return _negated(parts[0])
+        return negated(parts[0])
     if kind in ("multiply", "divide"):
         return _product(kind, parts, capitals_commute)
     if kind == "function" and text == "exp" and len(parts) == 1:
@@ -41,10 +41,6 @@ def canonical(node: Node, capitals_commute: bool = True) -> Node:
         parts = [inner for part in parts for inner in (part.children if part[:2] == (kind, text) else [part])]
     node = Node(kind, text, tuple(parts))
     return Node(kind, text, tuple(sorted(parts))) if is_commutative(node) else node
-
-
-def _negated(node: Node) -> Node:
-    return node.children[0] if node.kind == "negate" else build("negate", node)
 
 
 def _product(kind: str, parts: list[Node], capitals_commute: bool) -> Node:
@@ -64,7 +60,7 @@ def _product(kind: str, parts: list[Node], capitals_commute: bool) -> Node:
     node = _sorted_product(above, capitals_commute)
     if below:
         node = build("divide", node, _sorted_product(below, capitals_commute))
-    return _negated(node) if negative else node
+    return negated(node) if negative else node
 
 
 def _sorted_product(parts: list[Node], capitals_commute: bool) -> Node:

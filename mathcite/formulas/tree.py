@@ -67,3 +67,7 @@ def function(name: str, *arguments: Node) -> Node:
 
 def relation(sign: str, left: Node, right: Node) -> Node:
     return Node("relation", sign, (left, right))
+
+
+def negated(node: Node) -> Node:
+    return node.children[0] if node.kind == "negate" else build("negate", node)

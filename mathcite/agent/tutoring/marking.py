@@ -11,7 +11,7 @@ from mathcite.formulas.formula import parse
 from mathcite.formulas.tree import Node
 from mathcite.tools import worker
 from mathcite.tools.working.findings import Grade, Key, Score
-from mathcite.tools.working.reading.claims import readable
+from mathcite.tools.working.reading.claims import NO_SOLUTION, readable
 from mathcite.tools.working.reading.units import is_converted, without_units
 
 _SECONDS = 10.0
@@ -35,7 +35,7 @@ def read_answer(text: str) -> Node | None:
     text = _LEAD.sub("", text.strip().lstrip("\ufeff")).strip()
     text = re.sub(r"(?<!\.\.)\.$", "", text)
     if _NOTHING.fullmatch(text):
-        return Node("constant", "∅")
+        return NO_SOLUTION
     if re.fullmatch(r"(?:all|any|every) (?:reals?|real numbers?|numbers?)", text, re.I):
         return Node("constant", "ℝ")
     text = without_units(_UNIT.sub("", _SHORT_UNIT.sub("", text)))

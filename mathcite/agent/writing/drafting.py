@@ -20,7 +20,6 @@ from mathcite.formulas.finding.prose import blank_out, sentences, shorten
 from mathcite.prompts import load_prompt
 from mathcite.sources.documents import Kind
 from mathcite.tools.text_entailment import TextEntailment
-from mathcite.tools.working.findings import Finding
 
 _TOKENS = {None: 700, Audience.STUDENT: 700, Audience.EDUCATOR: 1000, Audience.RESEARCHER: 1200}
 _REMEMBERED, _OF_EACH = 3, 700  # turns of the conversation, and characters of each answer
@@ -81,7 +80,7 @@ class Drafting:
     def __post_init__(self) -> None:
         self._messages: list[BaseMessage] = []
         self._made: set[Call] = set()
-        self.vetted, self.refuted = Vetted(), list[Finding]()
+        self.vetted = Vetted()
         self.was_repaired = False
 
     def begin(self, history: Sequence[Turn | Answer], is_thin: bool) -> None:
@@ -141,8 +140,8 @@ class Drafting:
         return bool(self.vetted.refuted) and not self.was_repaired and self.dialogue.steps_left > 0
 
     def ask_for_repair(self) -> None:
-        self.was_repaired, self.refuted = True, self.vetted.refuted
-        reasons = "\n".join(finding.reason for finding in self.refuted)
+        self.was_repaired = True
+        reasons = "\n".join(finding.reason for finding in self.vetted.refuted)
         self._messages.append(HumanMessage(f"{load_prompt('repair')}\n\n{reasons}"))
 
     def _opening(self) -> list[str]:

@@ -148,7 +148,8 @@ class Formulation:
         return not scaled or bool(used & scaled) or bool(_IN_WORDS.search(problem) and used & set(range(2, 13)))
 
     def latex(self, node: Node) -> str:
-        shown = [part for part in self.labels if any(part in equation.walk() for equation in self.needed())]
+        needed = self.needed()
+        shown = [part for part in self.labels if any(part in equation.walk() for equation in needed)]
         labels = [self.labels[part] or ("answer" if part == self.wanted else "quantity") for part in shown]
         latex = to_latex(node)
         for place, (part, label) in enumerate(zip(shown, labels, strict=True)):

@@ -107,10 +107,10 @@ class Vetter:
         if not re.search(r"\w", sentence) or sentence in self._seen or "#" in marker:
             return
         self._seen.add(sentence)
-        findings, before = self._checker.step(sentence, is_last=True), self.vetted.checks[:]
+        findings, before = self._checker.step(sentence, is_last=True), len(self.vetted.checks)
         shown = self._vet(sentence, list(dict.fromkeys(numbers)), findings)
         # What follows from an unchecked claim is no better than it. A supposition that is shown claims nothing.
-        added = self.vetted.checks[len(before) :]
+        added = self.vetted.checks[before:]
         is_sound = len(added) >= sum(not each.is_restated for each in findings) and all(
             each.outcome != Outcome.UNCHECKED for each in added
         )

@@ -7,6 +7,7 @@ from enum import StrEnum
 from mathcite.formulas.tree import Node
 from mathcite.tools.assumptions import Assumptions
 
+ROUNDED = "It is right to the places shown."
 RESTATED = "This is the problem's own."
 
 

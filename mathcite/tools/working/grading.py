@@ -15,9 +15,9 @@ from mathcite.tools.solver import givens
 from mathcite.tools.verdict import Relation
 from mathcite.tools.working.findings import Grade, Key, Score
 from mathcite.tools.working.forms import FORMS, unreduced, worked_out
-from mathcite.tools.working.judging.equalities import is_indefinite, without_constant
+from mathcite.tools.working.judging.equalities import without_constant
 from mathcite.tools.working.judging.solutions import is_solved
-from mathcite.tools.working.logic import UNDECIDED, counterexample, names, values_in
+from mathcite.tools.working.logic import UNDECIDED, counterexample, is_indefinite, names, values_in
 from mathcite.tools.working.mistakes.naming import name_loss, name_mistake
 from mathcite.tools.working.mistakes.rules import EXTRANEOUS
 from mathcite.tools.working.numbers import Agreement, places, rounding
@@ -123,10 +123,12 @@ def _value(key: Key, answer: Node) -> Grade:
     return Grade(Score.WRONG, reason, name_mistake(subject, answer), verdict.counterexample)
 
 
+def _is_echo(key: Key, answer: Node) -> bool:
+    return any(canonical(answer) == canonical(asked) != canonical(key.result) for asked in key.asked if asked.children)
+
+
 def grade(key: Key, answer: Node) -> Grade:
-    is_echo = any(
-        canonical(answer) == canonical(asked) != canonical(key.result) for asked in key.asked if asked.children
-    )
+    is_echo = _is_echo(key, answer)
     found = _UNCHECKED
     with suppress(*UNDECIDED):
         if key.subject is not None and shapes.is_statement(key.subject):
@@ -141,9 +143,7 @@ def grade(key: Key, answer: Node) -> Grade:
             ):  # "y' = …", "1/2 + 1/3 = …"
                 last = answer.children[-1] if answer.kind == "chain" else answer
                 answer = last.children[1] if last.text in "=≈" and last.children[1] != BLANK else answer
-                is_echo = any(
-                    canonical(answer) == canonical(a) != canonical(key.result) for a in key.asked if a.children
-                )
+                is_echo = _is_echo(key, answer)
             found = _value(key, answer)
     if is_echo and (found.score == Score.UNFINISHED or (found.score == Score.RIGHT and key.needs_work)):
         return Grade(Score.UNFINISHED, f"${to_latex(answer)}$ is the question itself.")

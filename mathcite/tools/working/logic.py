@@ -8,12 +8,13 @@ from functools import partial
 from mathcite.formulas.computing.algebra import equal_by_algebra
 from mathcite.formulas.computing.domains import domain
 from mathcite.formulas.computing.values import Evaluator, Uncertain, Undefined, Unsupported
-from mathcite.formulas.tree import BLANK, Node, build
+from mathcite.formulas.tree import BLANK, Node
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.assumptions import Assumptions
 from mathcite.tools.calculus import Unsolved, resolve
 from mathcite.tools.checking import shapes
 from mathcite.tools.checking.ladder import decide, decide_claim
+from mathcite.tools.checking.points import difference
 from mathcite.tools.checking.setting import Setting
 from mathcite.tools.checking.smt import Search, search
 from mathcite.tools.checking.statements import compare_statements, find_witness
@@ -125,4 +126,8 @@ def values_in(answer: Node) -> list[Node] | None:
 
 
 def gap(link: Node) -> Node:
-    return build("add", link.children[0], build("negate", link.children[1]))
+    return difference(link.children[0], link.children[1])
+
+
+def is_indefinite(node: Node) -> bool:
+    return any(part.kind == "integral" and part.children[2] == BLANK for part in node.walk())

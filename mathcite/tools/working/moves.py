@@ -8,7 +8,7 @@ import sympy
 
 from mathcite.formulas.computing.algebra import whole_exponent
 from mathcite.formulas.symbols import TRIGONOMETRIC
-from mathcite.formulas.tree import BLANK, TWO, ZERO, Node, build, relation
+from mathcite.formulas.tree import BLANK, TWO, ZERO, Node, build, negated, relation
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.checking.setting import Setting
 from mathcite.tools.solver.calculus.basics import derivative_rule
@@ -17,7 +17,7 @@ from mathcite.tools.working.findings import Move
 from mathcite.tools.working.judging.solutions import is_solved
 from mathcite.tools.working.logic import UNDECIDED, gap
 from mathcite.tools.working.mistakes.naming import tidy, unfolded
-from mathcite.tools.working.mistakes.slips import inner_part, negated, terms_of, total
+from mathcite.tools.working.mistakes.slips import inner_part, terms_of, total
 
 _BALANCE = "balancing an equation"
 

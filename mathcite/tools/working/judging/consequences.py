@@ -10,11 +10,10 @@ from mathcite.tools.checking.setting import shown
 from mathcite.tools.checking.smt import Search
 from mathcite.tools.solver import givens
 from mathcite.tools.solver.task import math
-from mathcite.tools.working.findings import RESTATED, Finding, Mark
+from mathcite.tools.working.findings import RESTATED, ROUNDED, Finding, Mark
 from mathcite.tools.working.judging.equalities import calculation, right, unchecked
 from mathcite.tools.working.judging.ledger import Ledger
 from mathcite.tools.working.judging.solutions import (
-    ROUNDED,
     at,
     boundary,
     case,

@@ -2,12 +2,12 @@
 
 from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.tree import BLANK, IMAGINARY_UNIT, E, Node, build, relation
+from mathcite.formulas.tree import IMAGINARY_UNIT, E, Node, build, relation
 from mathcite.tools.assumptions import Assumptions
 from mathcite.tools.solver.task import math
 from mathcite.tools.verdict import Relation, Verdict, provided
-from mathcite.tools.working.findings import Finding, Mark, Problem
-from mathcite.tools.working.logic import always, names
+from mathcite.tools.working.findings import ROUNDED, Finding, Mark, Problem
+from mathcite.tools.working.logic import always, is_indefinite, names
 from mathcite.tools.working.mistakes.naming import name_comparison, name_mistake
 from mathcite.tools.working.numbers import Agreement, agree_in, approximately, places, rounding
 from mathcite.tools.working.reading.conventions import other_readings
@@ -74,7 +74,7 @@ def calculation(link: Node, closed: Node, cues: Cue, problem: Problem) -> Findin
                     return right(link, "The arithmetic is right, though a percent or degree sign is missing.")
             agreement = rounding(a, b) if places(a) is None or (places(b) or 0) < (places(a) or 0) else Agreement.APART
             if agreement == Agreement.ROUNDED:
-                return right(link, "It is right to the places shown.")
+                return right(link, ROUNDED)
             if agreement == Agreement.NEAR:
                 return unchecked(link, "it is only nearly right, as if from rounding")
     if doubt := _doubt(closed, cues, problem, is_rough):
@@ -123,10 +123,6 @@ def without_constant(node: Node, others: set[Node]) -> Node:
     constants = {name for name in names(node) - others if name.text in ("C", "c", "K") or name.kind == "index"}
     terms = [term for term in node.children if term not in constants] if node.kind == "add" else [node]
     return build("add", *terms) if len(terms) > 1 else terms[0] if terms else node
-
-
-def is_indefinite(node: Node) -> bool:
-    return any(part.kind == "integral" and part.children[2] == BLANK for part in node.walk())
 
 
 def identity(link: Node, verdict: Verdict) -> Finding:

@@ -11,11 +11,11 @@ from mathcite.tools.verdict import Relation
 from mathcite.tools.worker import at_most
 from mathcite.tools.working.findings import RESTATED, Finding, Mark
 from mathcite.tools.working.judging.consequences import admit, consequence
-from mathcite.tools.working.judging.equalities import is_indefinite, right, unchecked, wrong
+from mathcite.tools.working.judging.equalities import right, unchecked, wrong
 from mathcite.tools.working.judging.ledger import Ledger
 from mathcite.tools.working.judging.links import as_derivative, is_named, judge_link
 from mathcite.tools.working.judging.solutions import none_exist, without_its_unknown
-from mathcite.tools.working.logic import always, can_hold, names
+from mathcite.tools.working.logic import always, can_hold, is_indefinite, names
 from mathcite.tools.working.mistakes.naming import name_mistake, tidy
 from mathcite.tools.working.mistakes.rules import OF_SIGN
 from mathcite.tools.working.numbers import approximately

@@ -12,14 +12,13 @@ from mathcite.tools.working.judging.consequences import consequence, related
 from mathcite.tools.working.judging.equalities import (
     calculation,
     identity,
-    is_indefinite,
     right,
     unchecked,
     without_constant,
     wrong,
 )
 from mathcite.tools.working.judging.ledger import Ledger
-from mathcite.tools.working.logic import always, can_hold, counterexample, names, with_definitions
+from mathcite.tools.working.logic import always, can_hold, counterexample, is_indefinite, names, with_definitions
 from mathcite.tools.working.mistakes.naming import name_mistake
 from mathcite.tools.working.reading.cues import Cue
 

@@ -4,23 +4,20 @@ from dataclasses import replace
 
 from mathcite.formulas.printing import to_latex
 from mathcite.formulas.symbols import ORDERS, TRIGONOMETRIC
-from mathcite.formulas.tree import Node, build, function, relation
+from mathcite.formulas.tree import Node, build, function, negated, relation
 from mathcite.tools.checking.setting import shown, where
 from mathcite.tools.checking.smt import Search
 from mathcite.tools.solver import givens
 from mathcite.tools.solver.task import math
-from mathcite.tools.working.findings import Finding, Mark
+from mathcite.tools.working.findings import ROUNDED, Finding, Mark
 from mathcite.tools.working.judging.equalities import right, unchecked
 from mathcite.tools.working.judging.ledger import Ledger, Split
 from mathcite.tools.working.logic import both, can_hold, counterexample, names, values_in
 from mathcite.tools.working.mistakes.naming import name_loss, name_mistake
 from mathcite.tools.working.mistakes.rules import EXTRANEOUS
-from mathcite.tools.working.mistakes.slips import negated
 from mathcite.tools.working.numbers import places
 from mathcite.tools.working.reading.claims import NO_SOLUTION
 from mathcite.tools.working.reading.cues import Cue
-
-ROUNDED = "It is right to the places shown."
 
 
 def at(found: Search) -> str:

@@ -10,14 +10,14 @@ from flint import acb, fmpq
 from mathcite.formulas.computing.values import number_node
 from mathcite.formulas.formula import parse
 from mathcite.formulas.symbols import ORDERS
-from mathcite.formulas.tree import BLANK, ONE, TWO, ZERO, Node, build
+from mathcite.formulas.tree import BLANK, ONE, TWO, ZERO, Node, build, negated
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.assumptions import Assumptions
 from mathcite.tools.calculus import resolve
 from mathcite.tools.checking.setting import Setting
 from mathcite.tools.worker import at_most
 from mathcite.tools.working.findings import Mistake
-from mathcite.tools.working.logic import UNDECIDED, counterexample, gap, names
+from mathcite.tools.working.logic import UNDECIDED, counterexample, gap, is_indefinite, names
 from mathcite.tools.working.mistakes import slips
 from mathcite.tools.working.mistakes.rules import (
     DIVIDED_BY_ZERO,
@@ -26,7 +26,7 @@ from mathcite.tools.working.mistakes.rules import (
     RUNNING_EQUALS,
     WRONG_RULES,
 )
-from mathcite.tools.working.mistakes.slips import inner_part, negated, total
+from mathcite.tools.working.mistakes.slips import inner_part, total
 
 Rewrite = Callable[[Node], Iterator[Node]]
 Bindings = dict[Node, Node]
@@ -135,11 +135,12 @@ def _explainer(before: Node, after: Node) -> Callable[[Node], bool]:
     """A test of whether a candidate says the same as `after`."""
     letters = sorted(names(before, after))
     is_statement = before.kind == "relation"
-    wanted = _values(gap(after) if is_statement else after, letters)
-    has_constant = any(part.kind == "integral" and part.children[2] == BLANK for part in before.walk())
+    has_constant = is_indefinite(before)
     if has_constant:  # only the variable of integration moves, so that the constant stays one
         constants = dict.fromkeys(names(after) - names(before), ONE)
         wanted = _values(after.substitute(constants), letters)
+    else:
+        wanted = _values(gap(after) if is_statement else after, letters)
 
     def explains(candidate: Node) -> bool:
         found = _values(gap(candidate) if is_statement else candidate, letters)
@@ -186,13 +187,9 @@ def name_mistake(before: Node, after: Node) -> Mistake | None:
     if before.kind == "relation" and before.text == after.text and before.children[1] == after.children[1] == ZERO:
         before, after = before.children[0], after.children[0]  # nothing was moved across
     with at_most(_SECONDS), suppress(*UNDECIDED):
-        if (
-            not names(before, after)
-            and after.kind in ("add", "multiply", "divide")
-            and after.children[0].kind == "number"
-        ):
+        if not names(before, after) and after.kind in ("add", "multiply") and after.children[0].kind == "number":
             is_new = not set(before.walk()) & set(after.children[1].walk())
-            if before.children and is_new and _explainer(before, after.children[0])(before) and after.kind != "divide":
+            if before.children and is_new and _explainer(before, after.children[0])(before):
                 return RUNNING_EQUALS
         return _by_table(before, after)
     return None

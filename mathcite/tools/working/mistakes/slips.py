@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.computing.values import number_node
-from mathcite.formulas.tree import BLANK, ONE, ZERO, Node, build, relation
+from mathcite.formulas.tree import BLANK, ONE, ZERO, Node, build, negated, relation
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.calculus import resolve
 from mathcite.tools.checking.setting import Setting
@@ -17,10 +17,6 @@ Slips = Iterator[Node]
 _INSIDE = Node("variable", "ϑ")
 _TEN = Node("number", "10")
 _REVERSED = {"<": ">", ">": "<", "≤": "≥", "≥": "≤"}
-
-
-def negated(node: Node) -> Node:
-    return node.children[0] if node.kind == "negate" else build("negate", node)
 
 
 def terms_of(node: Node) -> list[Node]:
