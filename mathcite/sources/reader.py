@@ -20,7 +20,7 @@ from mathcite.sources.files import web
 from mathcite.sources.files.folders import Complain, Source, SourceFile, open_source
 from mathcite.sources.files.opening import MAX_BINARY_BYTES, opened
 from mathcite.sources.files.tree import Job, Tree
-from mathcite.sources.pages.recogniser import Recogniser
+from mathcite.sources.pages.recognition.recogniser import Recogniser
 
 VERSION = "2"  # raise it when any file would be read differently: `add` then reads every file again
 _PROOF_OF = re.compile(r"(?:\w+ )?(?:proof|derivation) (?:of|that|for) (?:the )?(.+)", re.IGNORECASE)

@@ -13,7 +13,7 @@ from mathcite.sources.files.folders import Complain, Source
 from mathcite.sources.files.opening import read_text
 
 if TYPE_CHECKING:
-    from mathcite.sources.pages.recogniser import Recogniser
+    from mathcite.sources.pages.recognition.recogniser import Recogniser
 
 T = TypeVar("T")
 

@@ -33,7 +33,7 @@ def seconds_in(name: str) -> float | None:
     return 3600.0 * hours + 60 * minutes + seconds
 
 
-def _opened(data: bytes) -> Image.Image:
+def opened(data: bytes) -> Image.Image:
     """Upright, on white, and no larger than the model can use."""
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
@@ -59,11 +59,11 @@ def encoded(picture: Image.Image, form: str = "WEBP") -> bytes:
 def as_png(original: bytes, page: int | None) -> bytes:
     from mathcite.sources.pages.pdf import page_picture
 
-    return encoded(page_picture(original, page) if page else _opened(original), "PNG")
+    return encoded(page_picture(original, page) if page else opened(original), "PNG")
 
 
 def read(job: Job) -> Iterator[Document]:
-    picture, draft = _opened(read_bytes(job.path)), FlowDraft()
+    picture, draft = opened(read_bytes(job.path)), FlowDraft()
     draft.seconds = seconds_in(job.path.stem)
     if slide := re.search(r"slide\D?0*(\d{1,4})", job.path.stem, re.IGNORECASE):
         draft.heading(0, "", Lead(Kind.TEXT, number=f"Slide {slide[1]}"))

@@ -40,7 +40,7 @@ class Recogniser:
 
     def write(self, picture: Callable[[], "Image"], draft: FlowDraft, job: "Job", why: str = "") -> bool:
         """Returns whether the model read it. `why` is what makes that necessary."""
-        from mathcite.sources.pages.docling import recognise
+        from mathcite.sources.pages.recognition.docling import recognise
 
         where = "" if draft.seconds is None else f" at {draft.seconds:.0f} s"
         try:

@@ -1,0 +1,1 @@
+"""Reading pictures with the image-to-text model: whole pages, and single formulas in print or handwriting."""
