@@ -1,15 +1,24 @@
-"""One formula from a picture or from pen strokes, by a language model that can see or else by the built-in one."""
+"""One formula from a picture or from pen strokes, by a language model that can see or else by a built-in one."""
 
+import base64
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from mathcite.agent.models.budget import Budget
 from mathcite.agent.models.loading import Model
-from mathcite.errors import MathciteError
+from mathcite.errors import FormulaError, MathciteError
+from mathcite.formulas.formula import parse
+from mathcite.prompts import load_prompt
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+MAX_BYTES = 30 * 2**20
+_BUDGET, _MOST_TOKENS = Budget(steps=1, seconds=120), 700
+_KEPT_SIZE, _SENT_SIZE = (3072, 3072), (1536, 1536)
+_REFUSAL = re.compile(r"^\W*NONE\b|\b(?:image|picture|sorry|cannot|can['’]t|unable)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,22 +29,54 @@ class Recognised:
 
 def read_picture(data: bytes, model: Model | None = None) -> Recognised:
     """Print, or a photograph of handwriting."""
+    from mathcite.sources.documents import Unreadable
     from mathcite.sources.pages.pictures import opened
+    from mathcite.sources.pages.recognition import formula, ink
 
-    return _read(opened(data), model)
+    if len(data) > MAX_BYTES:
+        raise MathciteError(f"the picture is larger than {MAX_BYTES >> 20} MiB")
+    try:
+        picture = opened(data, _KEPT_SIZE)
+    except Unreadable as error:
+        raise MathciteError(f"the file can't be read: {error}") from None
+    written = ink.cleaned(picture)
+    if model and (seen := _seen(picture, model)):
+        return seen
+    reading = formula.read_ink(written)
+    return Recognised(reading.latex, reading.model)
 
 
 def read_strokes(strokes: Sequence[Sequence[tuple[float, float]]], model: Model | None = None) -> Recognised:
     """At any scale, with y downward."""
-    from mathcite.sources.pages.recognition.ink import drawn
+    from PIL import ImageOps
 
-    return _read(drawn(strokes), model)
+    from mathcite.sources.pages.recognition import formula, ink
+
+    written = ink.drawn(ink.lines_of(strokes))
+    if model and (seen := _seen(ImageOps.expand(written, 24, "white"), model)):
+        return seen
+    reading = formula.read_ink(written, is_handwritten=True)
+    return Recognised(reading.latex, reading.model)
 
 
-def _read(picture: "Image", model: Model | None) -> Recognised:
-    from mathcite.sources.pages.recognition.docling import MODEL, recognise
+def _seen(picture: "Image", model: Model) -> Recognised | None:
+    """None if the model can't see, fails, or replies with anything but a formula."""
+    from langchain_core.messages import HumanMessage, SystemMessage
 
-    latex = re.sub(r"</?(?:loc_\d+|formula)>|<\|end_of_text\|>", "", recognise(picture).tags).strip()
-    if not latex:
-        raise MathciteError("no formula was found")
-    return Recognised(latex, MODEL)
+    from mathcite.agent.models.calling import Dialogue, ModelFailure
+    from mathcite.agent.models.local import LocalChat
+    from mathcite.sources.pages.pictures import encoded
+    from mathcite.sources.pages.recognition.tidying import undelimited
+
+    if isinstance(model.chat, LocalChat):
+        return None
+    picture.thumbnail(_SENT_SIZE)
+    address = f"data:image/png;base64,{base64.b64encode(encoded(picture, 'PNG')).decode()}"
+    shown = HumanMessage([{"type": "image_url", "image_url": {"url": address}}])
+    dialogue = Dialogue(model, _BUDGET)
+    try:
+        latex = undelimited(dialogue.reply([SystemMessage(load_prompt("read_formula")), shown], _MOST_TOKENS).text)
+        parse(latex, tex=True)
+    except (ModelFailure, FormulaError):
+        return None
+    return None if not latex or dialogue.was_cut_short or _REFUSAL.search(latex) else Recognised(latex, model.name)

@@ -33,7 +33,7 @@ def seconds_in(name: str) -> float | None:
     return 3600.0 * hours + 60 * minutes + seconds
 
 
-def opened(data: bytes) -> Image.Image:
+def opened(data: bytes, size: tuple[int, int] = _KEPT_SIZE) -> Image.Image:
     """Upright, on white, and no larger than the model can use."""
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
@@ -42,7 +42,9 @@ def opened(data: bytes) -> Image.Image:
             raise Image.DecompressionBombError
         if getattr(picture, "n_frames", 1) > 1 and picture.format == "TIFF":
             raise Unreadable("it has several pages; save it as a PDF")
-        picture.thumbnail(_KEPT_SIZE)
+        if picture.mode in ("1", "P"):  # these are reduced by leaving rows out, and thin lines with them
+            picture = picture.convert("L" if picture.mode == "1" else "RGBA")
+        picture.thumbnail(size)
         picture = ImageOps.exif_transpose(picture).convert("RGBA")
     except Image.DecompressionBombError:
         raise Unreadable(f"it has more than {MAX_PIXELS:,} pixels") from None
