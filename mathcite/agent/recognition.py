@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 MAX_BYTES = 30 * 2**20
 _BUDGET, _MOST_TOKENS = Budget(steps=1, seconds=120), 700
 _KEPT_SIZE, _SENT_SIZE = (3072, 3072), (1536, 1536)
-_REFUSAL = re.compile(r"^\W*NONE\b|\b(?:image|picture|sorry|cannot|can['’]t|unable)\b", re.IGNORECASE)
+_COMMAND = re.compile(r"\\(?:text\w*|mathrm|operatorname)\s*\{[^{}]*\}|\\[a-zA-Z]+")
+_PROSE = re.compile(r"\b(?:none|image|picture|sorry)\b|(?:[a-z'’]{2,}[,.]?\s+){2}[a-z]{3}", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,4 +80,5 @@ def _seen(picture: "Image", model: Model) -> Recognised | None:
         parse(latex, tex=True)
     except (ModelFailure, FormulaError):
         return None
-    return None if not latex or dialogue.was_cut_short or _REFUSAL.search(latex) else Recognised(latex, model.name)
+    is_formula = latex and not dialogue.was_cut_short and not _PROSE.search(_COMMAND.sub("|", latex))
+    return Recognised(latex, model.name) if is_formula else None

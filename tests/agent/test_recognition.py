@@ -90,9 +90,14 @@ def test_a_model_that_sees_is_used(server, reply):
         assert (kind, Image.open(io.BytesIO(base64.b64decode(data))).format) == ("data:image/png;base64", "PNG")
 
 
-@pytest.mark.parametrize("reply", [400, BROKEN, "", "NONE", "Sorry, I can't see pictures.", r"\frac{1", "x+" * 1500])
+@pytest.mark.parametrize("reply", [400, BROKEN, "", "NONE", "Please attach the file.", r"\frac{1", "x+" * 1500])
 def test_a_model_that_fails_gives_way(server, built_in, reply):
     assert read_strokes(STROKES, load_model(server.says(reply))) == built_in
+
+
+def test_words_in_a_formula_are_not_a_refusal(server):
+    latex = r"f(A) \text{ is the image of $A$}"
+    assert read_strokes(STROKES, load_model(server.says(latex))).latex == latex
 
 
 def test_the_local_model_is_not_asked(built_in):
@@ -141,3 +146,5 @@ def test_a_model_that_is_not_to_be_had_is_named(monkeypatch):
     monkeypatch.setattr(formula, "HANDWRITING", "not a name")
     with pytest.raises(MathciteError, match="not a name can't be downloaded"):
         read_strokes(STROKES)
+    monkeypatch.setattr(formula, "_print", lambda _: formula.Reading(1, "y", "unsure"))
+    assert read_picture(encoded(printed("y"))) == Recognised("y", "unsure")

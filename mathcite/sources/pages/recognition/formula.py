@@ -38,7 +38,7 @@ _RARE = re.compile(
 _CIRCLING = re.compile(r"(.{2,40}?)\1{11}$", re.S)
 _WIDE = 3  # times its height, past which handwriting needs two tiles
 _MISCOUNT = 2  # the cost of each mark too many or too few
-_SURE = 0.08  # the most doubt at which a picture is taken to be print
+_SURE = 0.1  # the most doubt at which a picture is taken to be print
 
 
 class Reading(NamedTuple):
@@ -148,4 +148,11 @@ def read_ink(ink: Image.Image, is_handwritten: bool = False) -> Reading:
     """Unless it is known to be handwritten, the model of print reads it first, and the other if that one is unsure."""
     with _alone():
         printed = None if is_handwritten else _print(ink)
-        return _best(printed, None if printed and printed.doubt < _SURE else _handwriting(ink))
+        if printed and printed.doubt < _SURE:
+            return _best(printed)
+        try:
+            return _best(printed, _handwriting(ink))
+        except MathciteError:
+            if printed and printed.latex:  # as when only the first model has been downloaded
+                return printed
+            raise

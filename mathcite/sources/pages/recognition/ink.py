@@ -56,6 +56,7 @@ def drawn(lines: Lines) -> Image.Image:
 
 def pieces(ink: Image.Image) -> int:
     """How many marks there are that don't touch."""
+    ink = ink.reduce(1 + max(ink.size) // 1600)
     edges = np.diff(np.pad(np.asarray(ink) < 160, ((0, 0), (1, 1))), axis=1)
     owners: list[int] = []
 

@@ -13,14 +13,20 @@ _WRAPPED = re.compile(r"\\begin\{(array|aligned|align\*?|equation\*?|matrix|gath
 # Two letters are more often a product, and so are some of three.
 _NAMES = sorted({name for name in NAMED_OPERATORS if len(name) > 2} - {"dim", "deg", "hom"} | {"ln"}, key=len)[::-1]
 _BARE_NAME = re.compile(rf"(\\(?:text\w*|math[a-z]+|operatorname\*?)\{{[^{{}}]*\}}|\\[a-zA-Z]+)|({'|'.join(_NAMES)})")
+_SENTENCE_END = re.compile(r"(?:(?<!\\)\\[,;:! ]|\\q?quad|~)*[.,;]?$")
 _TEXTS = {r"\text", r"\textrm", r"\textit", r"\textbf", r"\mbox"}
 _UNSEEN = set(r"{ } ^ _ \left \right \limits \, \; \! \quad \mathbb \mathrm \mathcal \mathbf \text".split())
 _PARTS = dict.fromkeys(r"= i j ! : ; \le \leq \ge \geq \approx".split(), 2)
 _PARTS |= dict.fromkeys(r"\div \ldots \cdots \dots \equiv".split(), 3)
 
 
+def _is_open(latex: str) -> bool:
+    return latex.count("{") > latex.count("}")
+
+
 def undelimited(reply: str) -> str:
-    while found := _DELIMITED.search(reply):
+    # Inside braces, they belong to a `\text` of the formula itself.
+    while (found := _DELIMITED.search(reply)) and not _is_open(reply[: found.start()]):
         reply = found[found.lastindex or 0]
     return reply.strip()
 
@@ -51,9 +57,9 @@ def _unbraced(stream: Stream) -> list[str]:
 
 def tidied(written: str) -> str:
     latex = _unwrapped(join(_unspaced(written)))
-    return (
-        re.sub(r"(?:(?<!\\)\\[,;:! ]|\\q?quad|~)*[.,;]?$", "", latex) if not latex.endswith(("right.", "..")) else latex
-    )
+    if r"\begin" not in latex:
+        latex = re.sub(r"(?<!\\)&+", r"\\quad ", latex)
+    return latex if latex.endswith(("right.", "..")) else _SENTENCE_END.sub("", latex)
 
 
 def with_commands(latex: str) -> str:
