@@ -24,7 +24,7 @@ lint: .venv/installed-lint
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml | $(BIN)/pip
+.venv/installed: pyproject.toml package-lock.json | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
 	@touch $@
 

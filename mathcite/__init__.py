@@ -17,10 +17,11 @@ if TYPE_CHECKING:
     from mathcite.retrievers.library import Library
     from mathcite.tools.compare import compare
     from mathcite.tools.verdict import Relation, Verdict
+    from mathcite.ui.connecting.langchain import MathciteRetriever, langchain_tools
 
 __all__ = [
-    "Agent", "Answer", "Budget", "Formula", "FormulaError", "Hit", "Library", "MathciteError", "Relation", "Status",
-    "Tutor", "Verdict", "check_steps", "compare", "find_formulas", "parse",
+    "Agent", "Answer", "Budget", "Formula", "FormulaError", "Hit", "Library", "MathciteError", "MathciteRetriever",
+    "Relation", "Status", "Tutor", "Verdict", "check_steps", "compare", "find_formulas", "langchain_tools", "parse",
 ]  # fmt: skip
 
 # Each is imported on first use, so that parsing a formula doesn't wait for LangGraph.
@@ -30,6 +31,7 @@ _HOMES = {
     "parse": "formulas.formula", "Hit": "retrievers.hits", "Library": "retrievers.library", "compare": "tools.compare",
     "Relation": "tools.verdict", "Verdict": "tools.verdict", "Tutor": "agent.tutoring.tutor",
     "check_steps": "agent.tutoring.working", "Budget": "agent.models.budget",
+    "MathciteRetriever": "ui.connecting.langchain", "langchain_tools": "ui.connecting.langchain",
 }  # fmt: skip
 
 # ONNX Runtime reports its start to Microsoft as it is imported, before its own switch can be reached.

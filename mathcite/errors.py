@@ -7,6 +7,20 @@ class MathciteError(Exception):
     """Something that the user can put right: a path, a question, a setting."""
 
 
+class NotFound(MathciteError):
+    """Nothing has that id or name."""
+
+
+class Forbidden(MathciteError):
+    """This user may not do that."""
+
+
+class TooFast(MathciteError):
+    def __init__(self, message: str, seconds: int) -> None:
+        super().__init__(message)
+        self.seconds = seconds  # to wait
+
+
 class FormulaError(MathciteError, ValueError):
     """A formula that can't be read. Printing it shows a caret under the fault."""
 

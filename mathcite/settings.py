@@ -29,4 +29,6 @@ class Settings:
     mirror: str | None = field(default_factory=lambda: _variable("MIRROR"))
     host: str = field(default_factory=lambda: _variable("HOST") or "127.0.0.1")
     port: str = field(default_factory=lambda: _variable("PORT") or "7860")
-    token: str | None = field(default_factory=lambda: _variable("TOKEN"))
+    url: str | None = field(default_factory=lambda: _variable("URL"))
+    token: str | None = field(default_factory=lambda: _variable("TOKEN"), repr=False)
+    ask_token: str | None = field(default_factory=lambda: _variable("ASK_TOKEN"), repr=False)

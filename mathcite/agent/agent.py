@@ -37,7 +37,8 @@ class Agent:
     """Answers questions from a library.
 
     `model` is a LangChain chat model, its name (`ollama:qwen3`), an OpenAI-compatible address, or `local`. `nli` names
-    a natural-language-inference cross-encoder, which moves up the passages whose words entail what is asked.
+    a natural-language-inference cross-encoder, which moves up the passages whose words entail what is asked. With
+    `hints_only`, a calculation gets a hint, worked solutions are hidden, and no model is used.
     """
 
     def __init__(
@@ -47,11 +48,12 @@ class Agent:
         *,
         nli: str | TextEntailment | None = None,
         budget: Budget | None = None,
+        hints_only: bool = False,
     ) -> None:
-        self.library, self.budget = library, budget or Budget()
+        self.library, self.budget = library.without_solutions() if hints_only else library, budget or Budget()
         self.nli = (TextEntailment(nli) if isinstance(nli, str) else nli) if nli else None
-        self.model = load_model(model)
-        steps, graph = Steps(library, self.model, self.nli, self.budget), StateGraph(State)
+        self.model = None if hints_only else load_model(model)
+        steps, graph = Steps(self.library, self.model, self.nli, self.budget, hints_only), StateGraph(State)
         for name, (step, onward) in steps.graph().items():
             graph.add_node(name, partial(_run_step, step))
             graph.add_conditional_edges(name, lambda state: state["next"], [*onward, END])

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from mathcite.retrievers.hits import Hit
+from mathcite.retrievers.showing.sources import body_of
 from mathcite.tools.plotting import Plot
 
 
@@ -57,6 +58,11 @@ class Answer:
     trace: list[Step] = field(default_factory=list)
     question: str = ""  # as it would be asked alone, if it was a follow-up
     plots: list[Plot] = field(default_factory=list)
+    marks: dict[str, Outcome] = field(default_factory=dict)  # for the text's formulas, by their LaTeX
+
+    def _repr_markdown_(self) -> str:
+        body = body_of(self.text)
+        return "\n\n".join([body, *(f"![A graph]({plot.address})" for plot in self.plots)]) + self.text[len(body) :]
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +70,11 @@ class Partial:
     """The text that has passed its checks so far. Each replaces the one before."""
 
     text: str
+
+
+def continuation(shown: str, text: str) -> str:
+    """What to add, where the text that has been shown can't be taken back."""
+    return text[len(shown) :] if text.startswith(shown) else f"\n\n(That is replaced by this.)\n\n{text}"
 
 
 @dataclass(frozen=True, slots=True)

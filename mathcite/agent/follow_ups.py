@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from mathcite.agent.answer import Answer, Turn
 from mathcite.agent.phrasing import read_wording, tasks
-from mathcite.agent.sources import body_of
 from mathcite.errors import FormulaError
 from mathcite.formulas.finding.delimited import Span, delimited
 from mathcite.formulas.finding.prose import find_formulas, sentences
 from mathcite.formulas.printing import to_latex
 from mathcite.formulas.tree import Node
 from mathcite.formulas.variables import free_variables
+from mathcite.retrievers.showing.sources import body_of
 from mathcite.retrievers.words import stems
 from mathcite.tools.assertions import assertions
 from mathcite.tools.solver import givens

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from mathcite.agent.answer import Answer, Status
 from mathcite.agent.citing import errors_in
-from mathcite.agent.sources import as_text, label
 from mathcite.agent.synthesis import assembled, corrections
 from mathcite.errors import MathciteError
 from mathcite.formulas.finding.meanings import is_symbol, key_of, symbols_in
@@ -17,6 +16,7 @@ from mathcite.retrievers.following.symbols import Introduction
 from mathcite.retrievers.hits import Hit, Likeness
 from mathcite.retrievers.library import Library
 from mathcite.retrievers.searching import Filters
+from mathcite.retrievers.showing.sources import as_text, label
 from mathcite.retrievers.words import stems, words_of
 from mathcite.sources.leads import lead_in
 

@@ -3,6 +3,7 @@
 import operator
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial, wraps
 from typing import Annotated, TypedDict
@@ -13,10 +14,11 @@ from mathcite.agent import citing, follow_ups, lookups, synthesis
 from mathcite.agent.analysis import Findings, work_on
 from mathcite.agent.answer import Activity, Answer, Partial, Status, Step, Turn
 from mathcite.agent.audience import Audience, preferred
+from mathcite.agent.marks import marks
 from mathcite.agent.models.budget import Budget
 from mathcite.agent.models.calling import Dialogue, ModelFailure
 from mathcite.agent.models.loading import Model
-from mathcite.agent.sources import as_text
+from mathcite.agent.tutoring.withholding import HINTS_ONLY, verdict_without_values
 from mathcite.agent.understanding import Question, understand
 from mathcite.agent.weighing import clues
 from mathcite.agent.weighing.clues import Keywords
@@ -28,6 +30,7 @@ from mathcite.errors import MathciteError
 from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.library import Library
 from mathcite.retrievers.searching import Filters
+from mathcite.retrievers.showing.sources import as_text, body_of
 from mathcite.retrievers.words import words_of
 from mathcite.tools import worker
 from mathcite.tools.text_entailment import TextEntailment
@@ -86,6 +89,7 @@ class Steps:
     model: Model | None
     nli: TextEntailment | None
     budget: Budget
+    hints_only: bool = False
 
     def graph(self) -> dict[str, tuple[Node, list[str]]]:
         """Each step, and those that may come after it."""
@@ -170,6 +174,10 @@ class Steps:
 
     def analyze(self, state: State) -> State:
         findings = work_on(state["question"])
+        if self.hints_only:
+            findings = replace(
+                findings, correction=None, verdict=findings.verdict and verdict_without_values(findings.verdict)
+            )
         evidence = self._weighed(state, [] if findings.solution else state["hits"])
         solution, verdict = findings.solution, findings.verdict
         stating, relevant = sum(item.states_it for item in evidence), sum(item.answers for item in evidence)
@@ -190,15 +198,32 @@ class Steps:
             answer = synthesis.unclear(question)
             return State(answer=answer, next=END, trace=[_outcome(answer)])
         findings = state["findings"]
+        if self.hints_only and findings.solution and not findings.solution.curve:
+            answer = self._hinted(question, findings)
+            return State(answer=answer, findings=Findings(), next=END, trace=[_outcome(answer)])
         is_empty = not state["hits"] and not self.library.holdings()
         citations = self._cited(state, findings, state["evidence"])
-        answer = synthesis.write(question, findings, citations, is_empty, self.model is not None, state["audience"])
+        answer = synthesis.write(
+            question, findings, citations, is_empty, bool(self.model or self.hints_only), state["audience"]
+        )
         if not state["dialogue"] or answer.plots:
             return State(answer=answer, next=END, trace=[_outcome(answer)])
         if findings.is_settled:
             self._show(state, "\n\n".join(synthesis.settled(question, findings)[0]))
         onward = "formulate" if question.is_word_problem and not findings.is_settled else "augment"
         return State(answer=answer, caveat=synthesis.caveat(question, findings, citations), next=onward)
+
+    def _hinted(self, question: Question, findings: Findings) -> Answer:
+        from mathcite.agent.tutoring.tutor import Tutor
+
+        tutor, paragraphs, citations = Tutor(self.library, hints_only=True), [], []
+        with suppress(MathciteError):
+            nudge, rule = (tutor.hint(question.query.text, level=level) for level in (1, 2))
+            paragraphs, citations = [nudge.text, body_of(rule.text)], rule.citations
+        opening, closing = f"{HINTS_ONLY}, so this one is yours to work out.", "The tutor will check each line."
+        reading = synthesis.read_as(question, findings)
+        text = synthesis.assembled([opening, *paragraphs, closing], citations, reading)
+        return Answer(text, Status.ANSWERED, citations, read_as=reading)
 
     def formulate(self, state: State) -> State:
         assert state["dialogue"]
@@ -266,7 +291,9 @@ class Steps:
         else:
             byline = "Written with no language model."
         text = "\n\n".join(filter(None, (state.get("lead"), answer.text, f"*{byline}*")))
-        return replace(answer, text=text, question=state["text"], trace=state["trace"])
+        answer = replace(answer, text=text, question=state["text"], trace=state["trace"])
+        findings = state.get("findings") or Findings()
+        return replace(answer, marks=marks(answer, findings.solution or findings.correction))
 
 
 def _outcome(answer: Answer) -> Step:

@@ -8,13 +8,13 @@ from mathcite.agent.answer import Answer, Check, Outcome, Status
 from mathcite.agent.audience import Audience
 from mathcite.agent.citing import Citation
 from mathcite.agent.models.loading import HOW_TO_TURN_ONE_ON
-from mathcite.agent.sources import SOURCES_HEADING, as_text, label, source_line
 from mathcite.agent.understanding import Intent, Question
 from mathcite.agent.weighing.clues import UNSAID
 from mathcite.agent.weighing.evidence import chance
 from mathcite.formulas.computing.domains import exact
 from mathcite.formulas.printing import to_latex
 from mathcite.retrievers.hits import Hit
+from mathcite.retrievers.showing.sources import SOURCES_HEADING, as_text, label, source_line
 from mathcite.retrievers.words import stems
 from mathcite.sources.documents import Kind
 from mathcite.tools.plotting import drawn

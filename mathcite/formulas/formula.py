@@ -1,6 +1,7 @@
 """`parse`: text in, both trees out."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -49,6 +50,9 @@ class Formula:
         except ValueError as error:
             raise FormulaError(f"Content MathML has no form for {error}", self.latex) from None
 
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self.latex}$"
+
     def _meaning(self) -> Node:
         if self.opt is None:
             raise FormulaError("part of this formula has no known meaning", self.latex)
@@ -85,6 +89,18 @@ def parse(text: str, *, tex: bool = False) -> Formula:
         return _parse_typed(text)
     except FormulaError as error:
         raise _relocated(error, text) from None
+
+
+def parse_copied(latex: str) -> Formula:
+    """As typed. But one that was copied out of a document may have a bracket that never closes, and is then read as the
+    document's is."""
+    try:
+        return parse(latex)
+    except FormulaError as error:
+        if "\\" in latex:
+            with suppress(FormulaError):
+                return parse(latex.strip().strip("$"), tex=True)
+        raise error from None
 
 
 def _clean(latex: str) -> str:

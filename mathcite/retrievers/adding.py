@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass
 
 from mathcite.errors import MathciteError
+from mathcite.progress import progress_bar
 from mathcite.retrievers.hits import Report
 from mathcite.retrievers.storage.catalogue import AMONG, Catalogue
-from mathcite.retrievers.storage.indexes import progress_bar
 from mathcite.sources.documents import Postponed, Problem, Unreadable
 from mathcite.sources.files.folders import Source, SourceFile
 from mathcite.sources.files.web import is_address
@@ -19,6 +19,7 @@ class Adding:
     report: Report
     moves: bool  # files that the library has already go to the report's collection
     vectors: bool
+    left_out: frozenset[str] = frozenset()
 
     def read(self, source: Source, reader: Reader, catalogue: Catalogue, progress: bool) -> list[str]:
         """Returns the files that were read."""
@@ -52,6 +53,8 @@ class Adding:
 
     def _read(self, file: SourceFile, reader: Reader, catalogue: Catalogue) -> bool:
         report, earlier, count = self.report, catalogue.file(file.name), len(self.report.problems)
+        if file.name in self.left_out and not earlier:
+            return False
         collection = earlier[0] if earlier and not self.moves else report.collection
         try:
             fingerprint = reader.fingerprint(file)

@@ -1,6 +1,6 @@
 """What searching and adding give back."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
 
 from mathcite.sources.documents import Kind, Note, Origin, Problem, headings_in
@@ -79,6 +79,17 @@ class Match:
 
 
 @dataclass(frozen=True, slots=True)
+class Entailment:
+    """Whether a passage states the query's largest formula. That it doesn't says nothing of the formula's truth."""
+
+    entails: bool
+    reason: str
+    formula: str | None = None  # the passage's
+    substitution: dict[str, str] = field(default_factory=dict, hash=False)  # the passage's letters to the query's
+    conditions: tuple[str, ...] = ()  # the passage's own, which the query doesn't settle
+
+
+@dataclass(frozen=True, slots=True)
 class Hit:
     passage_id: str
     document_id: str
@@ -103,6 +114,19 @@ class Hit:
     meanings: dict[str, str] = field(default_factory=dict, hash=False)  # of the symbols in `formula`, by their LaTeX
     votes: int | None = None  # a post's score on its site
     accepted: bool = False
+    entailment: Entailment | None = None  # on request
+
+    def _repr_markdown_(self) -> str:
+        from mathcite.retrievers.showing.sources import hit_markdown
+
+        return hit_markdown(self)
+
+
+class Hits(list[Hit]):
+    """A list that a notebook renders."""
+
+    def _repr_markdown_(self) -> str:
+        return "\n\n---\n\n".join(hit._repr_markdown_() for hit in self) or "Nothing was found."
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +154,10 @@ class Report:
     problems: list[Problem] = field(default_factory=list)  # what should have been read, and was not
     notes: list[Note] = field(default_factory=list)  # what was skipped or not understood
     licence: str | None = None  # of a collection that was downloaded
+
+    def take_in(self, other: "Report") -> None:
+        for name in (each.name for each in fields(self) if each.name not in ("collection", "licence")):
+            setattr(self, name, getattr(self, name) + getattr(other, name))
 
     def tell(self, problem: Problem) -> None:
         if isinstance(problem, Note):

@@ -1,5 +1,6 @@
 """`Library`: a folder of documents that can be added to and searched."""
 
+import copy
 import os
 import sqlite3
 import sys
@@ -12,19 +13,23 @@ from typing import Self, Unpack
 
 from filelock import FileLock, Timeout
 
-from mathcite.errors import MathciteError
+from mathcite.errors import MathciteError, NotFound
 from mathcite.formulas.finding.meanings import key_of
 from mathcite.formulas.finding.prose import shorten
 from mathcite.retrievers.adding import Adding
+from mathcite.retrievers.completing import Completion, complete
 from mathcite.retrievers.following.numbers import Reference, numbered
 from mathcite.retrievers.following.symbols import Introduction
 from mathcite.retrievers.hits import Hit, Holding, Links, Report
 from mathcite.retrievers.query import MAX_QUERY_LENGTH, Query, formula_query, read_query
+from mathcite.retrievers.ranking.cross_encoder import Reranker
 from mathcite.retrievers.ranking.ranker import SIGNALS
 from mathcite.retrievers.searching import STARTER, Filters, Searcher, SearchOptions
 from mathcite.retrievers.showing.explaining import plain_hit
+from mathcite.retrievers.solutions import WORKED_KINDS, is_worked
 from mathcite.retrievers.storage.catalogue import Catalogue, Stored, embedded_text
 from mathcite.retrievers.storage.indexes import Indexes
+from mathcite.retrievers.storage.watched import Watched, leave_out, watch, watched_folders
 from mathcite.settings import Settings, default_library
 from mathcite.sources.files import web
 from mathcite.sources.files.folders import Source, default_collection
@@ -58,7 +63,9 @@ class Library:
         except (OSError, sqlite3.Error) as error:
             raise MathciteError(f"{self.folder}: can't be opened as a library ({error})") from None
         self._indexes = Indexes(self.folder, self._catalogue)
-        self.searcher = Searcher(self._catalogue, self._indexes, reranker or settings.reranker)
+        reranker = reranker or settings.reranker
+        self.searcher = Searcher(self._catalogue, self._indexes, Reranker(reranker) if reranker else None)
+        self._view: Library | None = None
         self._locks = threading.Lock(), FileLock(self.folder / "write.lock")
         try:
             self._catch_up(embedder or settings.embedder)
@@ -77,6 +84,18 @@ class Library:
     def close(self) -> None:
         self._indexes.close()
         self._catalogue.close()
+        if self._view:
+            self._view._catalogue.close()
+
+    def without_solutions(self) -> "Library":
+        """The same library, in which nothing finds or leads to a worked solution. It closes with this one."""
+        if self._view is None:
+            view = copy.copy(self)
+            view._catalogue = Catalogue(self.folder / "catalogue.sqlite")
+            view._catalogue.hide(is_worked)
+            view.searcher = Searcher(view._catalogue, self._indexes, self.searcher.reranker, WORKED_KINDS)
+            self._view = view._view = view
+        return self._view
 
     def _catch_up(self, embedder: str | None) -> None:
         if embedder and embedder != self._indexes.embedder:
@@ -140,7 +159,26 @@ class Library:
         report = Report(collection or (web.host_of(name) if is_address else default_collection(Path(name))))
         with opening(name, report.tell, recognise, self._progress) as source:
             adding = Adding(web.public(name) if is_address else name, report, collection is not None, vectors)
-            return self._take_in(source, adding, recognise)
+            self._take_in(source, adding, recognise)
+        if os.path.isdir(name) and Path(name) != STARTER_NOTES.resolve():
+            with self._writing() as catalogue:
+                watch(catalogue, name, Watched(report.collection, vectors, recognise))
+        return report
+
+    def folders(self) -> list[str]:
+        """Those that have been added, and not removed."""
+        return list(watched_folders(self._catalogue))
+
+    def follow(self, folder: str) -> Report:
+        """Add one of `folders` again as it was added, less the files that have since been removed from the library."""
+        if not (how := watched_folders(self._catalogue).get(folder)):
+            raise NotFound(f"{folder}: this folder is not in the library")
+        report = Report(how.collection)
+        if not (os.path.isdir(folder) and os.listdir(folder)):  # so looks a disk that is not mounted
+            return report
+        with opening(folder, report.tell, how.recognise, self._progress) as source:
+            adding = Adding(folder, report, False, how.vectors, frozenset(how.left_out))
+            return self._take_in(source, adding, how.recognise)
 
     def download(
         self, name: str, collection: str | None = None, vectors: bool = True, *, mirror: str | None = None
@@ -167,14 +205,24 @@ class Library:
         added = web.public(name) if web.is_address(name) else str(Path(name).expanduser().resolve())
         with self._writing() as catalogue:
             paths = list(catalogue.files_under(added)) if name else []
-            paths = (
-                [added] if web.is_address(name) and added in paths else paths or catalogue.files_of(name.rstrip("/"))
-            )
-            if not paths:
-                raise MathciteError(f"{name}: the library has no such file, folder or collection")
-            documents = catalogue.remove(paths)
-            self._update(catalogue, embed=False)
+            paths = [added] if web.is_address(name) and added in paths else paths
+            if not (paths := paths or catalogue.files_of(name.rstrip("/"))):
+                raise NotFound(f"{name}: the library has no such file, folder or collection")
+            return self._remove(catalogue, paths)
+
+    def remove_files(self, paths: list[str]) -> int:
+        """By the names that `holdings` gives them."""
+        with self._writing() as catalogue:
+            return self._remove(catalogue, paths)
+
+    def _remove(self, catalogue: Catalogue, paths: list[str]) -> int:
+        leave_out(catalogue, paths)
+        documents = catalogue.remove(paths)
+        self._update(catalogue, embed=False)
         return documents
+
+    def collections(self) -> list[str]:
+        return self._catalogue.collections()
 
     def holdings(self, collection: str | None = None) -> list[Holding]:
         """The collections, or the files of one."""
@@ -193,10 +241,15 @@ class Library:
         """The passages with the formulas most like this one. `?a` stands for anything; `context` is words about it."""
         return self.searcher.search(formula_query(latex, context), k, SIGNALS, options, needs_formula=True)
 
+    def complete(self, typed: str, k: int = 8) -> list[Completion]:
+        """Formulas and names that could finish what is being typed."""
+        self._indexes.refresh()
+        return complete(typed, k, self._catalogue, self._indexes)
+
     def _passage(self, passage_id: str) -> Stored:
         for own in self._catalogue.passages("p.key = ?", passage_id):
             return own
-        raise MathciteError(f"the library has no passage with the id {passage_id!r}")
+        raise NotFound(f"the library has no passage with the id {passage_id!r}")
 
     def similar(self, passage_id: str, k: int = 10, **options: Unpack[SearchOptions]) -> list[Hit]:
         """More passages like this one."""
@@ -227,7 +280,7 @@ class Library:
         sql = "SELECT data FROM originals WHERE document = ? AND seconds IS ?"
         for (data,) in self._catalogue.rows(sql, own.document, own.seconds):
             return as_png(data, own.page)
-        raise MathciteError(f"the passage {passage_id} was not read from a PDF or a picture")
+        raise NotFound(f"the passage {passage_id} was not read from a PDF or a picture")
 
     def neighbours(self, passage_id: str, before: int = 0, after: int = 0) -> list[Hit]:
         """A passage with those around it in its document, in order. Empty if the library has no such passage."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from mathcite.errors import FormulaError, MathciteError
 from mathcite.formulas.finding.delimited import Span
 from mathcite.formulas.finding.prose import blank_out, find_formulas
-from mathcite.formulas.formula import Formula, parse
+from mathcite.formulas.formula import Formula, parse, parse_copied
 from mathcite.formulas.searching.spelling import is_wildcard
 from mathcite.formulas.searching.tuples import Tuples, document_tuples, tuples
 from mathcite.retrievers.words import stems
@@ -100,17 +100,7 @@ def read_query(text: str) -> Query:
 
 
 def formula_query(latex: str, context: str = "") -> Query:
-    """A formula copied out of a document may have a bracket that never closes, and is then read as the
-    document's is."""
-    try:
-        formula = parse(latex)
-    except FormulaError as error:
-        if "\\" not in latex:
-            raise
-        try:
-            formula = parse(latex.strip().strip("$"), tex=True)
-        except FormulaError:
-            raise error from None
+    formula = parse_copied(latex)
     if not formula.slt.children or formula.latex.strip() in ("$", "\\$"):
         raise FormulaError("the formula is empty", latex)
     text = f"${formula.latex}$"

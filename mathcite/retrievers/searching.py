@@ -1,5 +1,6 @@
 """A search from end to end: check its filters, gather and score the candidates, and make hits of the best."""
 
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
@@ -8,17 +9,17 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from mathcite.errors import MathciteError
+from mathcite.errors import Forbidden, MathciteError
 from mathcite.retrievers.following.numbers import numbered, references_in
 from mathcite.retrievers.following.structure import Structure
 from mathcite.retrievers.following.symbols import Symbols
-from mathcite.retrievers.hits import Hit, Location, Signals
+from mathcite.retrievers.hits import Hit, Hits, Location, Signals
 from mathcite.retrievers.query import Query
 from mathcite.retrievers.ranking import cross_encoder, fusion
 from mathcite.retrievers.ranking.keywords import mended, searched_stems
 from mathcite.retrievers.ranking.ranker import DEPTH, SIGNALS, Pool, gather
 from mathcite.retrievers.showing.duplicates import Seen
-from mathcite.retrievers.showing.explaining import explained, location, plain_hit
+from mathcite.retrievers.showing.explaining import entailment, explained, location, plain_hit
 from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, Stored, embedded_text
 from mathcite.retrievers.storage.indexes import Indexes
 from mathcite.retrievers.storage.scope import Scope
@@ -31,6 +32,7 @@ _STARTER_DISCOUNT, _METADATA_DISCOUNT = 0.2, 0.5
 _MAX_CANDIDATES = 4000
 _MAX_EXPLAINED = 100
 _REPEATED = 0.03
+_AT_ONCE = threading.BoundedSemaphore(2)  # more would only fight over the interpreter, and starve a server's loop
 _SHARES = (*fusion.NAMES, "starter", "metadata", "repeated", "reranker")
 
 
@@ -46,6 +48,7 @@ class SearchOptions(Filters, total=False):
     documents: bool  # one hit for each document: its best passage
     collapse: bool  # of passages that repeat each other, show one; on by default
     explain: bool  # fill in `marked` and `match`; on by default
+    entailment: bool  # fill in `entailment`
 
 
 def listed(values: Iterable[str] | None) -> tuple[str, ...]:
@@ -53,11 +56,17 @@ def listed(values: Iterable[str] | None) -> tuple[str, ...]:
 
 
 class Searcher:
-    def __init__(self, catalogue: Catalogue, indexes: Indexes, reranker: str | None) -> None:
-        self._catalogue, self._indexes = catalogue, indexes
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        indexes: Indexes,
+        reranker: cross_encoder.Reranker | None,
+        hidden: Collection[str] = (),
+    ) -> None:
+        """`hidden` is the kinds that the catalogue doesn't show, which then take up no places among the candidates."""
+        self._catalogue, self._indexes, self.reranker, self._hidden = catalogue, indexes, reranker, hidden
         self.structure = Structure(catalogue)
         self.symbols = Symbols(catalogue, self.structure)
-        self._reranker = cross_encoder.Reranker(reranker) if reranker else None
 
     def scope(self, filters: Filters) -> Scope:
         """A name that nothing has is a mistake, and is said to be one rather than finding nothing."""
@@ -72,6 +81,10 @@ class Searcher:
         for name in kinds:
             if name not in list(Kind):
                 raise MathciteError(f"there is no kind of passage named {name!r} (there are: {', '.join(Kind)})")
+            if name in self._hidden:
+                raise Forbidden(f"passages of the kind {name!r} are hidden while the class is in hints-only mode")
+        if self._hidden and not kinds:
+            kinds = tuple(kind for kind in Kind if kind not in self._hidden)
         for name in tags:
             if not self._indexes.passages.frequency("tags", name.casefold()):
                 raise MathciteError(f"no passage has the tag {name!r}")
@@ -93,7 +106,7 @@ class Searcher:
         options: SearchOptions,
         needs_formula: bool = False,
         but: Stored | None = None,
-    ) -> list[Hit]:
+    ) -> Hits:
         """`but` is a passage to leave out, with those that repeat it."""
         using = listed(using)
         if not 1 <= k <= MAX_HITS:
@@ -102,6 +115,21 @@ class Searcher:
             raise MathciteError(f"`using` takes any of {', '.join(SIGNALS)}")
         if unknown := options.keys() - SearchOptions.__optional_keys__:
             raise TypeError(f"a search has no option {min(unknown)!r}")
+        with _AT_ONCE:
+            hits = self._best(query, k, using, options, needs_formula, but)
+            if options.get("entailment"):
+                hits = [replace(hit, entailment=entailment(hit, query)) for hit in hits]
+        return Hits(hits)
+
+    def _best(
+        self,
+        query: Query,
+        k: int,
+        using: Collection[str],
+        options: SearchOptions,
+        needs_formula: bool,
+        but: Stored | None,
+    ) -> list[Hit]:
         scope, searched, wanted = self.scope(options), self.mended(query), k
         while True:
             pool = gather(searched, wanted, using, scope, self._catalogue, self._indexes)
@@ -163,11 +191,11 @@ class Searcher:
                 if (found := pool.closest.get(pool.places[row].id)) and not found.signals.get("verbatim"):
                     repeated[row] = -_REPEATED * min(counts[found.latex], 10) * abs(scores[row])
                     counts[found.latex] += 1
-        elif self._reranker and order:
+        elif self.reranker and order:
             best = order[: cross_encoder.DEPTH]
             read = dict(self._stored(pool, best))
             texts = [embedded_text(passage.title, passage.heading, passage.text) for passage in read.values()]
-            reranked[list(read)] = self._reranker.shares(query.as_document, texts)
+            reranked[list(read)] = self.reranker.shares(query.as_document, texts)
         return np.column_stack([fused, starter, metadata, repeated, reranked])
 
     def _stored(self, pool: Pool, rows: list[int]) -> Iterator[tuple[int, Stored]]:

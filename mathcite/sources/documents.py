@@ -23,6 +23,9 @@ class Kind(StrEnum):
     METADATA = "metadata"  # a note's properties: searchable, but nothing to cite
 
 
+UNASSERTED = (Kind.EXERCISE, Kind.QUESTION)  # a formula in one of these may well be false
+
+
 class Origin(StrEnum):
     """Where a passage's formulas come from. Only written ones are sure to be the author's."""
 

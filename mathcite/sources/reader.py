@@ -22,7 +22,7 @@ from mathcite.sources.files.opening import MAX_BINARY_BYTES, opened
 from mathcite.sources.files.tree import Job, Tree
 from mathcite.sources.pages.recognition.recogniser import Recogniser
 
-VERSION = "2"  # raise it when any file would be read differently: `add` then reads every file again
+VERSION = "3"  # raise it when any file would be read differently: `add` then reads every file again
 _PROOF_OF = re.compile(r"(?:\w+ )?(?:proof|derivation) (?:of|that|for) (?:the )?(.+)", re.IGNORECASE)
 _RECOGNISED = " recognised"
 _STREAMED = ("text.records", "markup.posts", "markup.wiki_export", "pages.video")

@@ -1,5 +1,6 @@
 """Draw a function's graph."""
 
+import base64
 import io
 import threading
 from dataclasses import dataclass
@@ -13,6 +14,10 @@ _DRAWING = threading.Lock()  # Matplotlib's fonts are shared between threads
 class Plot:
     formula: str  # LaTeX
     svg: str
+
+    @property
+    def address(self) -> str:
+        return "data:image/svg+xml;base64," + base64.b64encode(self.svg.encode()).decode()
 
 
 def drawn(curve: Curve) -> Plot:

@@ -21,6 +21,9 @@ class Verdict:
     counterexample: Mapping[str, str] | None = None  # a LaTeX value for each variable
     reason: str = ""
 
+    def _repr_markdown_(self) -> str:
+        return f"**{self.relation}**: {self.reason}"
+
     def because(self, reason: str) -> "Verdict":
         return replace(self, reason=reason)
 

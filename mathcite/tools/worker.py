@@ -36,11 +36,16 @@ class Failure(Exception):
     """The function raised something unforeseen, as SymPy may on any input."""
 
 
+def command_for(module: str, function: str) -> list[str]:
+    """To call it in a new process, which finds this very package and nothing in the current folder."""
+    start = f"import sys; sys.path.append(sys.argv[1]); from {module} import {function}; {function}()"
+    return [sys.executable, "-P", "-c", start, str(Path(__file__).parents[2])]
+
+
 class _Worker:
     def __init__(self) -> None:
-        start = "import sys; sys.path.append(sys.argv[1]); from mathcite.tools.worker import serve; serve()"
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", start, str(Path(__file__).parents[2])],
+            command_for(__name__, "serve"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

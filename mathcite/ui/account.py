@@ -29,7 +29,7 @@ def listed_notes(notes: Sequence["Problem"]) -> list[str]:
     return lines + [f"and {rest:,} more; --json lists them"] * bool(rest)
 
 
-def account(report: "Report") -> str:
+def summary(report: "Report") -> list[str]:
     counts = [count(report.documents, "document"), count(report.passages, "passage"), count(report.formulas, "formula")]
     lines = [
         f"Added to {report.collection}: {', '.join(counts)}."
@@ -43,10 +43,13 @@ def account(report: "Report") -> str:
         (report.unsupported_files, "file", "skipped"),
     ):
         lines += [f"  {count(number, noun)} {fate}"] if number else []
-    lines += [f"  Licence: {report.licence}"] * bool(report.licence)
+    return lines + [f"  Licence: {report.licence}"] * bool(report.licence)
+
+
+def account(report: "Report") -> str:
     return "\n".join(
         [
-            *lines,
+            *summary(report),
             *["Skipped or not understood:"] * bool(report.notes),
             *(f"  {line}" for line in listed_notes(report.notes)),
         ]
@@ -54,7 +57,7 @@ def account(report: "Report") -> str:
 
 
 def document_entry(path: str, document: "Document") -> str:
-    from mathcite.agent.sources import CAUTIONS, position
+    from mathcite.retrievers.showing.sources import CAUTIONS, position
 
     parts = [
         f"# {document.title or document.record_id}\n" + ", ".join(filter(None, (path, document.url, document.credit)))

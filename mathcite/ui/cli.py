@@ -61,6 +61,7 @@ def _parser() -> argparse.ArgumentParser:
     search.add_argument("--like", metavar="ID", help="find more like the hit with this id, in place of a query")
     search.add_argument("--documents", action="store_true", help="one hit for each document")
     search.add_argument("--duplicates", action="store_true", help="also show passages that repeat a better hit")
+    search.add_argument("--entailment", action="store_true", help="say whether each hit states the formula")
     search.add_argument("--explain", action="store_true", help="show what each signal adds to each score")
 
     verb("links", "show a hit's proof or statement, what it uses and where it is used").add_argument("id", metavar="ID")
@@ -98,11 +99,13 @@ def _parser() -> argparse.ArgumentParser:
         "--assume", action="extend", nargs="+", default=[], metavar="FACT", help="such as 'x>0' or 'n integer'"
     )
 
-    serve = verb("serve", "run the chat page and the HTTP API")
+    serve = verb("serve", "run the web page, the HTTP API and the MCP server")
     serve.add_argument("--host", help="default: 127.0.0.1; any other address needs MATHCITE_TOKEN")
     serve.add_argument("--port", help="default: 7860")
 
-    for sub in (ask, chat, tutor, serve):
+    mcp = verb("mcp", "be an MCP server on standard input and output")
+
+    for sub in (ask, chat, tutor, serve, mcp):
         sub.add_argument(
             "--model", help="local, an OpenAI-compatible address, or a LangChain name such as ollama:qwen3"
         )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from mathcite.errors import MathciteError
 from mathcite.ui.account import account, count, document_entry, listed_notes
-from mathcite.ui.conversing import ask, chat, tutor
+from mathcite.ui.conversing import agent_of, ask, chat, tutor
 from mathcite.ui.terminal import CONTROL, filters, opened, printed, settings_of
 
 if TYPE_CHECKING:
@@ -147,6 +147,7 @@ def search(options: Namespace) -> int:
         "documents": options.documents,
         "collapse": not options.duplicates,
         "explain": True,
+        "entailment": options.entailment,
     }
     with opened(options) as library:
         if options.like:
@@ -173,10 +174,19 @@ def serve(options: Namespace) -> int:
 
     settings = settings_of(options)
     with (
-        listen(options.host or settings.host, options.port or settings.port, settings.token) as listener,
+        listen(options.host or settings.host, options.port or settings.port, settings) as listener,
         opened(options) as library,
     ):
-        run(library, listener, settings)
+        run(agent_of(library, options), listener, settings)
+    return 0
+
+
+def mcp(options: Namespace) -> int:
+    from mathcite.agent.serving.service import Service
+    from mathcite.ui.connecting.mcp_server import over_stdio
+
+    with opened(options) as library:
+        over_stdio(Service(agent_of(library, options)))
     return 0
 
 
@@ -209,4 +219,5 @@ def evaluate(options: Namespace) -> int:
 COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "add": add, "remove": remove, "list": list_holdings, "search": search, "ask": ask, "check": check, "serve": serve,
     "eval": evaluate, "download": download, "show": show, "links": links, "page": page, "chat": chat, "tutor": tutor,
+    "mcp": mcp,
 }  # fmt: skip

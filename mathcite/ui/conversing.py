@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from mathcite.retrievers.library import Library
 
 
-def _agent(library: "Library", options: Namespace) -> "Agent":
+def agent_of(library: "Library", options: Namespace) -> "Agent":
     from mathcite.agent.agent import Agent
     from mathcite.agent.models.budget import budget_of
 
@@ -29,7 +29,7 @@ def _agent(library: "Library", options: Namespace) -> "Agent":
 
 def _answered(agent: "Agent", question: str, history: Sequence["Answer"], options: Namespace) -> "Answer":
     """On a terminal, each sentence is printed as it passes its checks."""
-    from mathcite.agent.answer import Answer, Partial
+    from mathcite.agent.answer import Answer, Partial, continuation
 
     cited = history[-1].citations if history else []
     how: Options = {
@@ -42,8 +42,7 @@ def _answered(agent: "Agent", question: str, history: Sequence["Answer"], option
     shown = ""
     for event in agent.stream(question, **how) if is_watched else [agent.ask(question, **how)]:
         if isinstance(event, Answer | Partial):
-            is_more = event.text.startswith(shown)
-            new = event.text[len(shown) :] if is_more else f"\n\n(That is replaced by this.)\n\n{event.text}"
+            new = continuation(shown, event.text)
             if isinstance(event, Answer):
                 printed(options, event, new)
                 return event
@@ -70,7 +69,7 @@ def ask(options: Namespace) -> int:
     question = " ".join(options.question).strip()
     read_query(question)  # an empty question should fail before a first use sets up the library
     with opened(options) as library:
-        answer = _answered(_agent(library, options), question, [], options)
+        answer = _answered(agent_of(library, options), question, [], options)
     if options.trace and not options.json:
         printed(options, None, "".join(f"\n{step.task}: {step.detail}" for step in answer.trace))
     _save_plot(answer, options.plot)
@@ -100,7 +99,7 @@ def _converse(options: Namespace, reply: Callable[[str], None]) -> int:
 def chat(options: Namespace) -> int:
     history: list[Answer] = []
     with opened(options) as library:
-        agent = _agent(library, options)
+        agent = agent_of(library, options)
 
         def reply(line: str) -> None:
             history.append(_answered(agent, line, history, options))
@@ -145,6 +144,6 @@ def tutor(options: Namespace) -> int:
                 printed(options, {"text": text}, text)
 
             say(lesson.opening)
-            _converse(options, lambda line: say(lesson.reply(line)))
+            _converse(options, lambda line: say(lesson.reply(line).text))
             lesson.end()
     return 0

@@ -2,23 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from mathcite.agent.sources import label, place, standing
-from mathcite.retrievers.hits import Hit, Likeness, Links, Match
+from mathcite.retrievers.hits import Hit, Links
+from mathcite.retrievers.showing.sources import label, match_in_words, meanings_in_words, place, standing
 
 if TYPE_CHECKING:
     from mathcite.retrievers.evaluation.measures import Evaluation
 
 _SHOWN_DUPLICATES = 3
-
-
-def _in_words(match: Match) -> str:
-    pairs = [f"?{name} = ${value}$" for name, value in match.wildcards.items()]
-    pairs += [f"${ours}$ as ${theirs}$" for ours, theirs in match.renaming.items()]
-    opening = f"Equal to your formula: ${match.part}$" if match.likeness == Likeness.EQUAL else "Your formula"
-    conditions = " and ".join(f"${condition}$" for condition in match.conditions)
-    return (
-        opening + f", with {', '.join(pairs)}" * bool(pairs) + f", provided that {conditions}" * bool(conditions) + "."
-    )
 
 
 def _named(hit: Hit) -> str:
@@ -33,15 +23,9 @@ def links_entry(links: Links) -> str:
 
 
 def hit_entry(rank: int, hit: Hit, explain: bool) -> str:
-    lines = [f"{rank}. {_named(hit)}", hit.marked]
-    if (
-        hit.match
-        and hit.match.likeness != Likeness.SIMILAR
-        and (hit.match.wildcards or hit.match.likeness != Likeness.SAME)
-    ):
-        lines.append(_in_words(hit.match))
-    if hit.meanings:
-        lines.append("Here " + "; ".join(f"${symbol}$: {meaning}" for symbol, meaning in hit.meanings.items()) + ".")
+    lines = [f"{rank}. {_named(hit)}", hit.marked, *filter(None, (match_in_words(hit), meanings_in_words(hit)))]
+    if hit.entailment:
+        lines.append(hit.entailment.reason)
     if facts := standing(hit):
         lines.append(f"({facts[0].upper()}{facts[1:]}.)")
     if hit.duplicates:

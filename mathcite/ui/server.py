@@ -1,17 +1,25 @@
 """One process that serves the chat page and the API."""
 
+import gc
 import os
+import re
 import socket
 import sys
+from contextlib import closing
 
+from mathcite.agent.agent import Agent
 from mathcite.errors import MathciteError
-from mathcite.retrievers.library import Library
 from mathcite.settings import Settings
-from mathcite.ui.guard import Guard, is_loopback
 
 
-def listen(host: str, port: str, token: str | None) -> socket.socket:
-    if not is_loopback(host) and not token:
+def listen(host: str, port: str, settings: Settings) -> socket.socket:
+    from mathcite.ui.api.guard import is_loopback
+
+    if settings.url and not re.fullmatch(r"https?://[^/?#@\s]+/?", settings.url):
+        raise MathciteError("MATHCITE_URL must be an address with no path, such as https://maths.example.org")
+    if settings.token and settings.token == settings.ask_token:
+        raise MathciteError("MATHCITE_ASK_TOKEN must differ from MATHCITE_TOKEN, or it could change the library")
+    if not (is_loopback(host) or settings.token or settings.ask_token):
         raise MathciteError(f"serving on {host} opens the library to others: set MATHCITE_TOKEN to a secret first")
     try:
         listener = socket.create_server((host, int(port)), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
@@ -23,24 +31,33 @@ def listen(host: str, port: str, token: str | None) -> socket.socket:
     return listener
 
 
-def run(library: Library, listener: socket.socket, settings: Settings) -> None:
+def run(agent: Agent, listener: socket.socket, settings: Settings) -> None:
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
     import uvicorn
 
-    from mathcite.agent.agent import Agent
-    from mathcite.agent.models.budget import budget_of
+    from mathcite.agent.serving.service import Service
+    from mathcite.agent.serving.watching import Watcher
     from mathcite.tools import worker
-    from mathcite.ui.api import create_api
-    from mathcite.ui.chat import mount_chat
+    from mathcite.ui.api.app import create_api
+    from mathcite.ui.api.guard import Guard
+    from mathcite.ui.page.page import mount_page
 
     worker.warm_up()
-    agent = Agent(library, settings.model, nli=settings.nli, budget=budget_of(settings))
-    library.search("a first search loads the model and the indexes")
-    app = Guard(mount_chat(create_api(agent), agent), settings.token)
+    service = Service(agent)
+    app = Guard(mount_page(create_api(service), service), service, settings)
+    _warm_up(agent)
     host, port = listener.getsockname()[:2]
-    print(
-        f"mathcite is at http://{f'[{host}]' if ':' in host else host}:{port} (Ctrl-C stops it)",
-        file=sys.stderr,
-        flush=True,
-    )
-    uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)).run([listener])
+    address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+    print(f"mathcite is at {address} (Ctrl-C stops it)", file=sys.stderr, flush=True)
+    config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2, timeout_keep_alive=75)
+    with closing(service.jobs), closing(Watcher(agent.library, service.jobs)) as watcher:
+        watcher.start()
+        uvicorn.Server(config).run([listener])
+
+
+def _warm_up(agent: Agent) -> None:
+    """Loading a model or collecting garbage holds the interpreter, and no request is answered meanwhile."""
+    Agent(agent.library).ask("why is $a^2 + b^2 = c^2$ in a right triangle?")
+    gc.collect()
+    gc.freeze()
+    sys.setswitchinterval(0.001)  # the loop needs the interpreter several times for each reply

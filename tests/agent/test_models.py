@@ -13,7 +13,7 @@ from scripted import BROKEN, STALL, TRICKLE, ToolCall
 
 from mathcite import Agent, Answer, Budget, Library, MathciteError
 from mathcite.agent.answer import Partial
-from mathcite.agent.sources import body_of
+from mathcite.retrievers.showing.sources import body_of
 
 NOTES = """
 ## Convergent sequences

@@ -136,11 +136,13 @@ def test_mistakes_are_remembered_exported_and_erased(tmp_path):
 
 def test_a_lesson(tutor):
     lesson = Lesson(tutor)
-    said = [lesson.reply(line) for line in ("solve x^2 + 1 = 10", "x^2 = 11", "x^2 = 9", "x = 3", "x = -3", "progress")]
+    said = [
+        lesson.reply(line).text for line in ("solve x^2 + 1 = 10", "x^2 = 11", "x^2 = 9", "x = 3", "x = -3", "progress")
+    ]
     expected = ["Problem:", "Try that line again", "Right.", "only some", "problem is done", "1 × moving a term"]
     assert all(map(str.__contains__, said, expected)), said
-    assert lesson.reply("practice").startswith("Problem: solve x^2 + ")
-    assert [lesson.reply(line)[:9] for line in ("solve x^2 = 4", "x = 2", "x = 7")] == [
+    assert lesson.reply("practice").text.startswith("Problem: solve x^2 + ")
+    assert [lesson.reply(line).text[:9] for line in ("solve x^2 = 4", "x = 2", "x = 7")] == [
         "Problem: ",
         "That give",
         "$x = 7$ d",

@@ -22,7 +22,9 @@ class Model(NamedTuple):
     chat: "BaseChatModel"
 
 
-def load_model(model: "str | BaseChatModel | None") -> Model | None:
+def load_model(model: "str | BaseChatModel | Model | None") -> Model | None:
+    if isinstance(model, Model):
+        return model
     if model is None or (isinstance(model, str) and model.strip().lower() in ("", "none")):
         return None
     if not isinstance(model, str):

@@ -1,6 +1,7 @@
 """A sitting with the tutor, one typed line at a time."""
 
 import re
+from typing import NamedTuple
 
 from mathcite.agent.tutoring.marking import final_answer
 from mathcite.agent.tutoring.tutor import Tutor
@@ -16,62 +17,71 @@ _COMMAND = re.compile(r"(hint|undo|practi[cs]e|progress|help)\W*|(answer|problem
 _A_TASK = re.compile(r"(?:solve|simplify|expand|factor\w*|evaluate|differentiate|integrate|find|what)\b", re.I)
 
 
+class Reply(NamedTuple):
+    text: str  # Markdown
+    mark: Mark | None = None  # of a line of working, or an answer
+
+
+_MARKS = {Score.RIGHT: Mark.RIGHT, Score.APPROXIMATE: Mark.RIGHT, Score.WRONG: Mark.WRONG}
+
+
 class Lesson:
     def __init__(self, tutor: Tutor, problem: str = "") -> None:
-        self._tutor, self._problem, self._steps = tutor, problem, list[str]()
+        self.tutor, self.problem, self.steps = tutor, problem, list[str]()
         self._is_done = False
 
     @property
     def opening(self) -> str:
-        return f"{self._problem or 'Type a problem, such as `solve 3x - 5 = 10`.'}\n{_HELP}\n"
+        return f"{self.problem or 'Type a problem, such as `solve 3x - 5 = 10`.'}\n{_HELP}\n"
 
     def end(self) -> None:
         """Solutions that are still lost, or still extraneous, now count as mistakes."""
-        if self._steps and not self._is_done:
-            self._tutor.check(self._steps, self._problem)
+        if self.steps and not self._is_done:
+            self.tutor.check(self.steps, self.problem)
 
-    def _begin(self, problem: str) -> str:
+    def _begin(self, problem: str) -> Reply:
         self.end()
-        self._problem, self._steps, self._is_done = problem, [], False
-        return f"Problem: {problem}" if problem else "Starting afresh."
+        self.problem, self.steps, self._is_done = problem, [], False
+        return Reply(f"Problem: {problem}" if problem else "Starting afresh.")
 
-    def reply(self, line: str) -> str:
+    def reply(self, line: str) -> Reply:
         found = _COMMAND.fullmatch(line)
         match (found[1] or found[2]).lower() if found else "", found[3] if found else "":
             case "help", _:
-                return _HELP
+                return Reply(_HELP)
             case "problem", problem:
                 return self._begin(problem)
             case "practice" | "practise", _:
-                return self._begin(self._tutor.practice(self._problem or None).problem)
+                return self._begin(self.tutor.practice(self.problem or None).problem)
             case "progress", _:
-                counts = self._tutor.mistakes()
-                return "\n".join(f"{times} × {name}" for name, times in counts.items()) or "No named mistakes so far."
+                counts = "\n".join(f"{times} × {name}" for name, times in self.tutor.mistakes().items())
+                return Reply(counts or "No named mistakes so far.")
             case "undo", _:
                 self._is_done = False
-                return f"Took back: {self._steps.pop()}" if self._steps else "There is nothing to take back."
-            case "hint" | "answer", _ if not self._problem:
+                return Reply(f"Took back: {self.steps.pop()}" if self.steps else "There is nothing to take back.")
+            case "hint" | "answer", _ if not self.problem:
                 raise MathciteError("that needs a problem: type `problem` and then what it is")
             case "hint", _:
-                return self._tutor.hint(self._problem, self._steps).text
+                return Reply(self.tutor.hint(self.problem, self.steps).text)
             case "answer", answer:
-                feedback = self._tutor.grade(self._problem, answer)
+                feedback = self.tutor.grade(self.problem, answer)
                 self._is_done = feedback.score == Score.RIGHT
-                return feedback.text
+                return Reply(feedback.text, _MARKS.get(feedback.score, Mark.UNCHECKED))
         is_a_task = _A_TASK.match(line) and not re.search(r":|\b(?:to get|gives|we)\b", line) and solved(line)
         return self._begin(line) if is_a_task else self._step(line)
 
-    def _step(self, line: str) -> str:
-        review = self._tutor.check([*self._steps, line], self._problem, finished=False)
+    def _step(self, line: str) -> Reply:
+        review = self.tutor.check([*self.steps, line], self.problem, finished=False)
         finding, wrong = review.steps[-1], review.first_wrong_step
         if finding.mark == Mark.WRONG and not finding.solutions:
-            return f"{review.text if wrong == len(self._steps) else finding.reason}\n\nTry that line again."
-        self._steps.append(line)
+            said = review.text if wrong == len(self.steps) else finding.reason
+            return Reply(f"{said}\n\nTry that line again.", Mark.WRONG)
+        self.steps.append(line)
         if wrong is not None:  # the next line may yet be the other case, or throw out what doesn't belong
             if review.steps[wrong].solutions == "lost":
-                return "That gives only some of the solutions. Is there another case?"
-            return "Does everything that satisfies that also satisfy the original problem?"
-        if finding.mark == Mark.RIGHT and (answer := final_answer(self._problem, self._steps)):
-            self._is_done, feedback = True, self._tutor.grade(self._problem, answer)
-            return f"{feedback.text} The problem is done: type `practice` for another like it."
-        return f"Right. {finding.reason}" if finding.mark == Mark.RIGHT else finding.reason
+                return Reply("That gives only some of the solutions. Is there another case?", Mark.UNCHECKED)
+            return Reply("Does everything that satisfies that also satisfy the original problem?", Mark.UNCHECKED)
+        if finding.mark == Mark.RIGHT and (answer := final_answer(self.problem, self.steps)):
+            self._is_done, feedback = True, self.tutor.grade(self.problem, answer)
+            return Reply(f"{feedback.text} The problem is done: type `practice` for another like it.", Mark.RIGHT)
+        return Reply(f"Right. {finding.reason}" if finding.mark == Mark.RIGHT else finding.reason, finding.mark)

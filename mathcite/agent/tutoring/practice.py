@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"(?P<script>[\^_]\{?-?|\bd)?(?P<digits>(?<![\d.])\d*\.?\d+
 @dataclass(frozen=True, slots=True)
 class Practice:
     problem: str
-    answer: str  # LaTeX
+    answer: str | None  # LaTeX; None in hints-only mode
 
 
 def _shape(node: Node) -> object:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 
 from mathcite.agent.models.calling import Dialogue, ModelFailure, prompted
-from mathcite.agent.sources import as_text
 from mathcite.formulas.finding.prose import shorten
+from mathcite.retrievers.showing.sources import as_text
 from mathcite.retrievers.words import stems
 from mathcite.tools.working.checker import Checker, concluded
 from mathcite.tools.working.findings import Finding, Mark, Problem, Working

@@ -1,26 +1,27 @@
 """`Tutor`: checks a learner's working and answers, gives hints, sets practice, and remembers mistakes."""
 
 import random
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from mathcite.agent.citing import cite_rule
 from mathcite.agent.models.budget import Budget
-from mathcite.agent.models.loading import HOW_TO_TURN_ONE_ON, load_model
-from mathcite.agent.sources import SOURCES_HEADING, as_text, body_of, label, source_line
+from mathcite.agent.models.loading import HOW_TO_TURN_ONE_ON, Model, load_model
 from mathcite.agent.tutoring import hints, practice
 from mathcite.agent.tutoring.marking import graded, key_for
 from mathcite.agent.tutoring.practice import Practice
+from mathcite.agent.tutoring.withholding import HIGHEST_HINT, HINTS_ONLY, finding_without_values
 from mathcite.agent.tutoring.working import MAX_LENGTH, as_steps, check_steps, solved
 from mathcite.agent.understanding import understand
-from mathcite.errors import MathciteError
+from mathcite.errors import Forbidden, MathciteError
 from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.library import Library
-from mathcite.retrievers.storage.learners import Attempt, Learners
+from mathcite.retrievers.people.attempts import Attempt, attempts_of, record
+from mathcite.retrievers.people.database import Database, now
+from mathcite.retrievers.people.text import tidied
+from mathcite.retrievers.showing.sources import SOURCES_HEADING, as_text, body_of, label, source_line
 from mathcite.tools.solver.task import math
 from mathcite.tools.working.findings import Finding, Key, Mark, Mistake, Score, Working
 from mathcite.tools.working.reading.claims import is_statement, links_of
@@ -58,26 +59,33 @@ class Hint:
     citations: list[Hit] = field(default_factory=list)
 
 
+@dataclass(frozen=True, slots=True)
+class Progress:
+    problems: int  # that have had an answer or a wrong step
+    solved: int  # of those, how many were last got right
+    mistakes: dict[str, int]
+
+
 def _checked(text: str, what: str) -> str:
-    if len(text) > MAX_LENGTH or not text.strip():
-        raise MathciteError(f"{what} can't be empty, or have more than {MAX_LENGTH:,} characters")
-    return unicodedata.normalize("NFC", text.encode(errors="replace").decode().strip())
+    return tidied(text, what, MAX_LENGTH)
 
 
 class Tutor:
-    """With no `learner`, nothing is stored."""
+    """With no `learner`, nothing is stored. With `hints_only`, nothing gives an answer away, and no model is used."""
 
     def __init__(
         self,
         library: Library,
-        model: "str | BaseChatModel | None" = None,
+        model: "str | BaseChatModel | Model | None" = None,
         learner: str | None = None,
         *,
         budget: Budget | None = None,
+        hints_only: bool = False,
     ) -> None:
-        self.library, self.model, self._budget = library, load_model(model), budget or Budget()
+        self.library, self.model = (library.without_solutions(), None) if hints_only else (library, load_model(model))
+        self.hints_only, self._budget = hints_only, budget or Budget()
         self.learner = None if learner is None else _checked(learner, "a learner's name")
-        self._learners, self._unstored = Learners(library.folder), list[Attempt]()
+        self._database, self._unstored = Database(library.folder), list[Attempt]()
         self._hinted: tuple[object, int] = (None, 0)  # what the last hint was about, and its level
         self._worked: dict[str, Worked] = {}
         self._set: set[str] = set()
@@ -103,15 +111,15 @@ class Tutor:
         return self._with_rule(f"{text}\n\nThis looks like {mistake.name}.{again} {mistake.advice}", mistake.rule)
 
     def _remember(self, problem: str, work: str, outcome: str, mistake: Mistake | None) -> None:
-        now, work = datetime.now(UTC).isoformat(timespec="seconds"), work.encode(errors="replace").decode()
-        attempt = Attempt(now, problem, work, str(outcome), mistake.name if mistake else None)
+        work = work.encode(errors="replace").decode()
+        attempt = Attempt(now(), problem, work, str(outcome), mistake.name if mistake else None)
         if self.learner:
-            self._learners.record(self.learner, attempt)
+            record(self._database, self.learner, attempt)
         else:
             self._unstored = [*(a for a in self._unstored if (a.problem, a.work) != (problem, work)), attempt]
 
     def _attempts(self) -> list[Attempt]:
-        return self._learners.attempts(self.learner) if self.learner else self._unstored
+        return attempts_of(self._database, self.learner) if self.learner else self._unstored
 
     def check(self, steps: str | Iterable[str], problem: str = "", *, finished: bool = True) -> Review:
         """Find the first wrong step, name the mistake, and cite the right rule.
@@ -128,6 +136,8 @@ class Tutor:
                 working = judged(working, steps, problem, self._dialogue())
             except ModelFailure as error:
                 note = f"\n\n*The reasoning was not judged, because {as_text(self.model.name, verbatim=True)} {error}.*"
+        if self.hints_only:
+            working = replace(working, steps=list(map(finding_without_values, working.steps)))
         wrong = working.first_wrong_step
         if wrong is None:
             return Review(None, working.steps, _none_wrong(working) + note)
@@ -142,6 +152,8 @@ class Tutor:
     def _word_problem(self, problem: str) -> "Worked":
         if not understand(problem).is_word_problem:
             raise MathciteError("the solver can't do this problem, so there is nothing to go by but your working")
+        if self.hints_only:
+            raise Forbidden(f"{HINTS_ONLY}, in which a word problem has no hints")
         if not self.model:
             raise MathciteError(f"a word problem takes a language model. {HOW_TO_TURN_ONE_ON.partition(' In the')[0]}")
         from mathcite.agent.models.calling import ModelFailure
@@ -176,10 +188,13 @@ class Tutor:
     def hint(self, problem: str, steps: str | Iterable[str] = (), level: int | None = None) -> Hint:
         """Each call about the same problem and working goes one level further, unless `level` names one."""
         problem, steps = _checked(problem, "a problem"), as_steps(steps)
+        highest = HIGHEST_HINT if self.hints_only else len(hints.LEVELS)
         if level is None:
-            level = min(self._hinted[1] + 1, len(hints.LEVELS)) if self._hinted[0] == (problem, steps) else 1
+            level = min(self._hinted[1] + 1, highest) if self._hinted[0] == (problem, steps) else 1
         elif not 1 <= level <= len(hints.LEVELS):
             raise MathciteError(f"a hint's level is from 1 to {len(hints.LEVELS)}")
+        elif level > highest:
+            raise Forbidden(f"{HINTS_ONLY}, in which hints go up to level {highest}")
         ladder = hints.for_a_calculation(problem, steps, check_steps(steps, problem))
         if ladder is None:
             worked = self._word_problem(problem)
@@ -201,20 +216,26 @@ class Tutor:
             why = "no other numbers give an answer like its own" if solved(problem) else "the solver can't do it"
             raise MathciteError(f"no problem like that one could be made: {why}")
         self._set.add(found.problem)
-        return found
+        return replace(found, answer=None) if self.hints_only else found
 
     def mistakes(self) -> dict[str, int]:
         """How often each has been made, commonest first."""
         return dict(Counter(attempt.mistake for attempt in self._attempts() if attempt.mistake).most_common())
 
+    def progress(self) -> Progress:
+        latest = {attempt.problem: attempt for attempt in self._attempts()}
+        solved = sum(attempt.outcome in (Score.RIGHT, Score.APPROXIMATE) for attempt in latest.values())
+        return Progress(len(latest), solved, self.mistakes())
+
     def export(self) -> dict[str, Any]:
         """All that is kept about the learner, ready for JSON."""
-        return {"learner": self.learner, "mistakes": self.mistakes(), "attempts": list(map(asdict, self._attempts()))}
+        own = {"learner": self.learner, "mistakes": self.mistakes(), "attempts": list(map(asdict, self._attempts()))}
+        return own | self._database.export(self.learner) if self.learner else own
 
     def erase(self) -> int:
         """Forget the learner. Returns how many attempts went."""
         count, self._unstored = len(self._unstored), []
-        return self._learners.erase(self.learner) if self.learner else count
+        return self._database.erase(self.learner) if self.learner else count
 
 
 def _implied_problem(first_step: str) -> str:

@@ -1,6 +1,7 @@
 """`check_steps`: find the first wrong step in a piece of working. It needs no library."""
 
 import re
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -28,9 +29,14 @@ _MODULAR = re.compile(
 )
 
 
-@lru_cache(maxsize=256)
 def solved(problem: str) -> tuple[Task, Solution] | None:
     """The solver's reading of a problem and its solution, if it accounts for every word."""
+    return _solved(problem, int(time.monotonic() // 60))
+
+
+@lru_cache(maxsize=256)
+def _solved(problem: str, _minute: int) -> tuple[Task, Solution] | None:
+    """Kept for a minute at most, since a time-out may only mean that the machine was busy."""
     with suppress(FormulaError, TimeoutError):
         wording = read_wording(_IN_DEGREES.sub(r"\g<0>°", re.sub(r"\s*=\s*\??\s*$", "", problem)))
         for task in tasks(wording) if wording else ():

@@ -9,7 +9,7 @@ from mathcite.formulas.finding.prose import sentences
 from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.ranking.closeness import closeness
 from mathcite.retrievers.words import stems, words_of
-from mathcite.sources.documents import Kind
+from mathcite.sources.documents import UNASSERTED, Kind
 from mathcite.tools.entailment import Strength, Support, support
 
 Keywords = Mapping[str, tuple[float, bool]]  # for each stem: its rarity, and whether the library has it
@@ -22,7 +22,7 @@ _ENOUGH_WORDS = 5  # with fewer, a question's words say less of what it is about
 _SIGNALS = ("phrases", "symbols", "notation", "paths", "subformulas", "operators", "whole", "opening", "length")
 _KINDS = {
     "states": (Kind.THEOREM, Kind.ANSWER), "defines": (Kind.DEFINITION,), "proves": (Kind.PROOF,),
-    "asks": (Kind.EXERCISE, Kind.QUESTION), "remarks": (Kind.REMARK,), "illustrates": (Kind.EXAMPLE,),
+    "asks": UNASSERTED, "remarks": (Kind.REMARK,), "illustrates": (Kind.EXAMPLE,),
 }  # fmt: skip
 _ASKING = frozenset(stems("prove proof state statement define definition meaning"))
 _RESULTS = frozenset(stems("theorem lemma inequality conjecture formula identity paradox test rule law principle"))
@@ -85,7 +85,7 @@ def _are_neighbours(first: Hit, second: Hit) -> bool:
 
 
 def _support(question: Question, hit: Hit) -> Support | None:
-    if hit.kind in _KINDS["asks"] or not question.formulas:
+    if hit.kind in UNASSERTED or not question.formulas:
         return None
     return support(question.formulas[0], hit.text, question.assumptions)
 

@@ -10,7 +10,6 @@ from mathcite.agent.analysis import Findings
 from mathcite.agent.answer import Answer, Check, Outcome, Status, Turn
 from mathcite.agent.audience import Audience
 from mathcite.agent.models.calling import Dialogue, ModelFailure, prompted
-from mathcite.agent.sources import body_of
 from mathcite.agent.synthesis import assembled, settled
 from mathcite.agent.understanding import Intent, Question
 from mathcite.agent.writing.toolbox import TOOLS, Call, Toolbox, calls_in, is_calling
@@ -18,6 +17,7 @@ from mathcite.agent.writing.vetting import Vetted, Vetter
 from mathcite.formulas.finding.delimited import delimited
 from mathcite.formulas.finding.prose import blank_out, sentences, shorten
 from mathcite.prompts import load_prompt
+from mathcite.retrievers.showing.sources import body_of
 from mathcite.sources.documents import Kind
 from mathcite.tools.text_entailment import TextEntailment
 

@@ -9,7 +9,6 @@ from mathcite.agent.analysis import Findings
 from mathcite.agent.answer import Check, Outcome
 from mathcite.agent.citing import errors_in, quote
 from mathcite.agent.instructions import instructions_in
-from mathcite.agent.sources import as_text
 from mathcite.agent.synthesis import corrections
 from mathcite.agent.tutoring.working import read_problem
 from mathcite.agent.understanding import Question
@@ -19,6 +18,7 @@ from mathcite.formulas.finding.delimited import delimited
 from mathcite.formulas.finding.prose import blank_out, find_formulas
 from mathcite.formulas.formula import parse
 from mathcite.retrievers.hits import Hit
+from mathcite.retrievers.showing.sources import as_text
 from mathcite.retrievers.words import stems, words_of
 from mathcite.tools.entailment import Support, support
 from mathcite.tools.text_entailment import TextEntailment

@@ -26,12 +26,12 @@ ACCENTS = {
 _CONTINUES = RELATIONS | SIGNS | set("⋅×⇒⇔,")
 
 
-def to_mathml(latex: str) -> str:
+def to_mathml(latex: str, display: bool = False) -> str:
     try:
         if latex.count("\\") + latex.count("{") <= _SAFE_COMMAND_COUNT:
-            mathml = _CONVERTER.convert_with_local_state(latex, displaystyle=False)
+            mathml = _CONVERTER.convert_with_local_state(latex, displaystyle=display)
         else:
-            mathml = _convert_on_large_stack(latex)
+            mathml = _convert_on_large_stack(latex, display)
     except LatexError as error:
         offset, _, problem = str(error).partition(": ")
         place = len(latex.encode()[: int(offset)].decode(errors="ignore"))
@@ -39,13 +39,13 @@ def to_mathml(latex: str) -> str:
     return mathml.replace("&ApplyFunction;", "\u2061")
 
 
-def _convert_on_large_stack(latex: str) -> str:
+def _convert_on_large_stack(latex: str, display: bool) -> str:
     # math-core recurses on each command, braces or not (`\hat\hat\hat…`), and an overflow kills the process.
     with ThreadPoolExecutor(1) as pool:
         with _STACK_LOCK:
             usual = threading.stack_size(128 * 2**20)
             try:
-                conversion = pool.submit(_CONVERTER.convert_with_local_state, latex, displaystyle=False)
+                conversion = pool.submit(_CONVERTER.convert_with_local_state, latex, displaystyle=display)
             finally:
                 threading.stack_size(usual)
         return conversion.result()

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from mathcite.errors import FormulaError, MathciteError
+from mathcite.progress import progress_bar
 from mathcite.retrievers.evaluation.judged import MAX_GRADE, JudgedSet, Judgments
 from mathcite.retrievers.evaluation.topics import Topic
 from mathcite.retrievers.library import Library
 from mathcite.retrievers.query import MAX_QUERY_LENGTH, Query, formula_query, read_query
 from mathcite.retrievers.ranking.ranker import SIGNALS
 from mathcite.retrievers.searching import MAX_HITS
-from mathcite.retrievers.storage.indexes import progress_bar
 
 Run = dict[str, dict[str, float]]
 

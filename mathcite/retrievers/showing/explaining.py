@@ -10,12 +10,13 @@ from mathcite.formulas.searching import alignment, locating
 from mathcite.formulas.searching.patterns import BINARY
 from mathcite.formulas.searching.spelling import as_latex, is_wildcard, token_of
 from mathcite.formulas.tree import Node
-from mathcite.retrievers.hits import Hit, Likeness, Location, Match
+from mathcite.retrievers.hits import Entailment, Hit, Likeness, Location, Match
+from mathcite.retrievers.query import Query
 from mathcite.retrievers.ranking.formula_search import Candidate
 from mathcite.retrievers.ranking.likeness import document_trees
 from mathcite.retrievers.showing.snippets import marked, snippet
 from mathcite.retrievers.storage.catalogue import Stored
-from mathcite.sources.documents import Kind, Origin
+from mathcite.sources.documents import UNASSERTED, Kind, Origin
 
 _WORTH_MARKING = 0.5  # of the query's formula
 _Place = tuple[int, int] | None
@@ -59,6 +60,20 @@ def explained(hit: Hit, keywords: Collection[str], found: Candidate | None) -> H
     match, place = _match(found) if found else (None, None)
     boxed = locating.boxed(found.latex, *place) if found and place else None
     return replace(hit, match=match, marked=marked(hit.snippet, keywords, hit.formula, boxed))
+
+
+def entailment(hit: Hit, query: Query) -> Entailment:
+    from mathcite.tools.entailment import support
+
+    trees = [found.formula.opt for found in query.formulas if found.formula and found.formula.opt]
+    if not trees:
+        return Entailment(False, "The query has no formula whose meaning is known.")
+    found = None if hit.kind in UNASSERTED else support(max(trees, key=lambda tree: tree.size), hit.text)
+    if found is None:
+        return Entailment(False, "No formula that it states matches the query's, side by side.")
+    said = "It states the query's formula" if found.states_it else "It equates the query's expression to something"
+    reason = ", ".join(filter(None, (said, found.in_words()))) + "."
+    return Entailment(found.states_it, reason, found.formula.source, dict(found.substitution), found.conditions)
 
 
 def _match(found: Candidate) -> tuple[Match | None, _Place]:

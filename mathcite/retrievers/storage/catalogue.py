@@ -7,7 +7,7 @@ import sqlite3
 import threading
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -100,6 +100,12 @@ class Catalogue:
                 for passage in page:
                     self._put_meanings(passage.id, passage.text)
             self.rows(f"PRAGMA user_version = {FORMAT}")
+
+    def hide(self, is_hidden: Callable[[str, str, str, str], bool]) -> None:
+        """Passages, by their kind, title, heading and text. The view stands in for the table in every query."""
+        self._db.create_function("is_hidden", 4, is_hidden, deterministic=True)
+        self.rows("""CREATE TEMP VIEW passages AS SELECT * FROM main.passages p
+            WHERE NOT is_hidden(kind, (SELECT title FROM documents WHERE id = p.document), heading, text)""")
 
     def close(self) -> None:
         self._db.close()

@@ -7,15 +7,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 from uuid import uuid4
 
 import numpy as np
 from filelock import FileLock
-from tqdm import tqdm
 
 from mathcite.formulas.finding.delimited import delimited
 from mathcite.formulas.searching import tuples
+from mathcite.progress import progress_bar
 from mathcite.retrievers.embedding.embedders import DEFAULT_EMBEDDER, Vectors, load_embedder
 from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, Stored, embedded_text
 from mathcite.retrievers.storage.scope import Scope
@@ -30,10 +29,6 @@ _IN_FORMULAS = (*_IN_PASSAGES, "shapes", "subformulas", "tokens")
 _HAS_VECTOR = "EXISTS (SELECT 1 FROM vectors v WHERE v.digest = p.digest AND v.embedder = ?)"
 _EMBEDDING_BATCH = 128
 _READ_WHOLE, _MOST_OVERSAMPLED = 5000, 20
-
-
-def progress_bar(shown: bool, label: str, total: int, unit: str) -> "tqdm[Any]":
-    return tqdm(total=total, desc=label, unit=f" {unit}", disable=not (shown and total), delay=0.5, smoothing=0.05)
 
 
 def _passage_fields(passage: Stored) -> dict[str, Sequence[str]]:

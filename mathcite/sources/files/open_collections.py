@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tqdm import tqdm
-
 from mathcite.errors import MathciteError
+from mathcite.progress import progress_bar
 from mathcite.sources.documents import Document, Kind, Passage, Role, Unreadable
 from mathcite.sources.files.archives import unpack
 from mathcite.sources.files.folders import Complain, Source, SourceFile, folder_source
@@ -102,15 +101,14 @@ class OpenCollection:
             root = Path(scratch).resolve() / "content"
             source = Source(root, [], [])
             folders: dict[Path, Path] = {}
-            for repository in tqdm(
-                self.repositories, "Downloading", disable=not progress or len(self.repositories) == 1
-            ):
-                folder = self._unpacked(
-                    f"{(mirror or HOST).rstrip('/')}/{repository}/archive/HEAD.tar.gz", root / repository, progress
-                )
-                files = folder_source(folder, f"{HOST}/{repository}/blob/HEAD", complain).files
-                source.files.extend(files)
-                folders |= {file.path: folder for file in files}
+            with progress_bar(progress, "Downloading", len(self.repositories), "repositories") as bar:
+                for repository in self.repositories:
+                    address = f"{(mirror or HOST).rstrip('/')}/{repository}/archive/HEAD.tar.gz"
+                    folder = self._unpacked(address, root / repository, progress)
+                    files = folder_source(folder, f"{HOST}/{repository}/blob/HEAD", complain).files
+                    source.files.extend(files)
+                    folders |= {file.path: folder for file in files}
+                    bar.update()
 
             def publish(file: SourceFile, document: Document) -> None:
                 if self.pages:

@@ -104,7 +104,7 @@ class _Text(Walker):
         if tag in _BLOCKS or tag in _KINDS:
             draft.paragraph()
             self._name(element)
-            draft.write("Hint:" * (tag == "hint"))
+            draft.write(f"{tag.capitalize()}:" * (tag in ("hint", "solution", "answer")))
             return self.block(element)
         return self._inline(element, tag)
 

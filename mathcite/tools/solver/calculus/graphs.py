@@ -1,8 +1,9 @@
 """A function's values, for drawing."""
 
 import itertools
+from collections.abc import Sequence
 from contextlib import suppress
-from math import isfinite, nan
+from math import ceil, floor, isfinite, nan
 
 from flint import acb, fmpq
 
@@ -51,3 +52,13 @@ def plot(task: Task) -> Solution:
         ys[place] = nan if abs(a - b) > top - bottom + 2 * margin else ys[place]  # no line is drawn across a pole
     curve = Curve(to_latex(function.body), variable.text, xs, ys, (bottom - margin, top + margin))
     return Solution(f"This is the graph of {where}.", None, f"Plot {where}", curve=curve)
+
+
+def around(function: Node, places: Sequence[Node]) -> Curve | None:
+    """Its graph a little to either side of these values of its variable."""
+    xs = [x for place in places if isfinite(x := _height(interpreted(place), {}))]
+    if not xs:
+        return plot(Task("plot", (function,))).curve
+    margin = max((max(xs) - min(xs)) / 2, 1 if len(set(xs)) > 1 else 4)
+    ends = (number_node(floor(min(xs) - margin)), number_node(ceil(max(xs) + margin)))
+    return plot(Task("plot", (function,), {"range": ends})).curve

@@ -5,10 +5,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from mathcite.formulas.finding.delimited import delimited
-from mathcite.retrievers.hits import Hit, Location
+from mathcite.retrievers.hits import Hit, Likeness, Location
 from mathcite.retrievers.searching import STARTER
 from mathcite.retrievers.words import words_of
 from mathcite.sources.documents import Origin
+from mathcite.tools.verdict import provided
 
 SOURCES_HEADING = "**Sources**"
 CAUTIONS = {
@@ -83,7 +84,31 @@ def web_address(hit: Hit) -> str | None:
     return quote(hit.url, safe=":/?#@!$&'*+,;=%~") if hit.url and re.match("https?://", hit.url, re.I) else None
 
 
-def source_line(number: int, hit: Hit) -> str:
+def _cited(hit: Hit) -> str:
     parts = [as_text(label(hit)), f"`{place(hit.location, hit.collection).replace('`', chr(39))}`", web_address(hit)]
     notes = "; ".join(filter(None, (as_text(hit.credit or ""), standing(hit))))
-    return f"- [{number}] " + ", ".join(filter(None, parts)) + f" ({notes})" * bool(notes)
+    return ", ".join(filter(None, parts)) + f" ({notes})" * bool(notes)
+
+
+def source_line(number: int, hit: Hit) -> str:
+    return f"- [{number}] {_cited(hit)}"
+
+
+def hit_markdown(hit: Hit) -> str:
+    return f"{_cited(hit)}\n\n> {as_text(hit.marked or hit.snippet)}"
+
+
+def match_in_words(hit: Hit) -> str:
+    """How its formula is the query's, where a reader wouldn't see that at once."""
+    match = hit.match
+    if not match or match.likeness == Likeness.SIMILAR or (match.likeness == Likeness.SAME and not match.wildcards):
+        return ""
+    pairs = [f"?{name} = ${value}$" for name, value in match.wildcards.items()]
+    pairs += [f"${ours}$ as ${theirs}$" for ours, theirs in match.renaming.items()]
+    opening = f"Equal to your formula: ${match.part}$" if match.likeness == Likeness.EQUAL else "Your formula"
+    return opening + f", with {', '.join(pairs)}" * bool(pairs) + provided(match.conditions) + "."
+
+
+def meanings_in_words(hit: Hit) -> str:
+    listed = "; ".join(f"${symbol}$: {meaning}" for symbol, meaning in hit.meanings.items())
+    return listed and f"Here {listed}."

@@ -1,0 +1,1 @@
+"""mathcite inside other programs: MCP and LangChain."""

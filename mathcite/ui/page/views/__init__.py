@@ -1,0 +1,1 @@
+"""Answers, hits and formulas as HTML. Nothing else in the page puts text into markup."""
