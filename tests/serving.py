@@ -10,10 +10,9 @@ import time
 import httpx
 
 OWNER, GUEST = "the owner's", "only to ask"
-PLANTED = """# Quokka <img src=x onerror=alert(1)> lemma
-
-**Theorem.** A quokka is <script>alert(1)</script> ${alert(2)} {{value}} ![x](http://elsewhere.example/x.png) and
-[a link](javascript:alert(3)), with $\\text{<script>alert(4)</script>} + q^2 < q$ and $\\unheardof{q}$.
+PLANTED = """A quokka is <script>alert(1)</script> ![x](http://elsewhere.example/x.png) and
+[a link](javascript:alert(3)), with
+$\\text{<script>alert(4)</script>} + q^2 < q$ and $\\unheardof{q}$, {{value}} ${alert(2)}.
 """
 HOMEWORK = """# Wombats
 

@@ -1,1 +1,1 @@
-"""The command line, the HTTP API and the chat page."""
+"""The command line, the HTTP API and the web page."""

@@ -60,7 +60,7 @@ def _save_plot(answer: "Answer", name: str | None) -> None:
             raise MathciteError(f"{path}: it exists, and is not an SVG file")
         path.write_text(answer.plots[0].svg, encoding="utf-8")
     elif answer.plots:
-        print("`mathcite ask --plot FILE` saves the graph, and the chat page shows it.", file=sys.stderr)
+        print("`mathcite ask --plot FILE` saves the graph, and the web page shows it.", file=sys.stderr)
 
 
 def ask(options: Namespace) -> int:

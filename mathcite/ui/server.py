@@ -1,4 +1,4 @@
-"""One process that serves the chat page and the API."""
+"""One process that serves the web page and the API."""
 
 import gc
 import os

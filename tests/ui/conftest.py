@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -11,7 +12,10 @@ def stocked(starter, library, tmp_path_factory):
     """Copies of a library with the starter notes, the sample notes, planted markup and a solution."""
     root = tmp_path_factory.mktemp("stocked")
     (root / "course").mkdir()
-    for name, text in {"planted.md": PLANTED, "homework.md": HOMEWORK}.items():
+    for name, text in {
+        "planted.jsonl": json.dumps({"id": 1, "title": "Quokka <img src=x onerror=alert(1)>", "text": PLANTED}),
+        "homework.md": HOMEWORK,
+    }.items():
         (root / "course" / name).write_text(text)
     folder = shutil.copytree(starter.folder, root / "library", ignore=shutil.ignore_patterns("users*", "*-shm"))
     with Library(folder) as own:

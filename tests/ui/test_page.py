@@ -9,6 +9,7 @@ import shutil
 import pytest
 from browsing import Visitor
 from playwright.sync_api import expect, sync_playwright
+from scripted import STALL
 from serving import OWNER, Server, eventually
 
 WAYS = {"desktop": {}, "phone": {"phone": True, "dark": True}, "keyboard": {"keyboard": True, "dark": True}}
@@ -19,7 +20,7 @@ def browser():
     chromium = shutil.which("chromium")
     if not chromium and not os.environ.get("CI"):
         pytest.skip("Chromium is not installed")
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=15_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
 
@@ -73,7 +74,8 @@ def test_ask(pupil):
     pupil.write("Question", "is (a+b)^2 = a^2 + b^2?")
     expect(latest.locator(".formula[data-mark=refuted]")).to_be_visible()
     pupil.write("Question", "what is a quokka? <script>alert(5)</script>")
-    pupil.sees("<script>alert(1)</script> ${alert(2)} {{value}}")
+    pupil.sees("<script>alert(1)</script>")
+    pupil.sees("{{value}} ${alert(2)}")
     pupil.sees("<script>alert(5)</script>")
     pupil.press("[1]", "link")
     pupil.looks("planted")
@@ -136,17 +138,9 @@ def test_search_and_notes(pupil):
     pupil.use(page.get_by_text("two trees"))
     expect(page.get_by_text("Operator tree")).to_be_visible()
     pupil.looks("search")
-    pupil.press("Filters")
-    pupil.use(page.get_by_label("Kinds"), "Home")
-    page.keyboard.type("proof")
-    page.keyboard.press("ArrowDown")
-    page.keyboard.press("Enter")
-    expect(hits.filter(has_not_text="· proof ·")).to_have_count(0)
     pupil.write("Search for", "the derivative of a function f'(x)")
     expect(hits.filter(has_text="Here ").first).to_be_visible()
 
-    page.reload()
-    pupil.tab("Search")
     pupil.write("Search for", "quokka")
     expect(hits.first.locator("mark").first).to_have_text(re.compile("quokka", re.I))
     pupil.press("Open the passage")
@@ -157,6 +151,14 @@ def test_search_and_notes(pupil):
     page.keyboard.press("Escape")
     pupil.write("Search for", "echidnas")
     expect(hits.first).to_contain_text("Your note on Quokka")
+    pupil.write("Search for", "triangle inequality")
+    pupil.press("Filters")
+    pupil.use(page.get_by_label("Kinds"), "Home")
+    page.keyboard.type("proof")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(hits.filter(has_not_text="· proof ·")).to_have_count(0)
+    expect(hits.first).to_be_visible()
     pupil.tab("Library")
     pupil.sees("echidna <script>alert(6)</script>")
     expect(page.get_by_role("button", name="Remove")).to_have_count(0)
@@ -252,7 +254,9 @@ def test_a_picture_and_a_drawing_are_shown_for_correction(unguarded, visit):
     page.keyboard.type("1")
     user.looks("picture")
     user.press("Use this formula")
-    expect(page.locator("#question .typing .formula")).to_have_attribute("data-latex", re.compile(r"a ?\+ ?b ?= ?71"))
+    expect(page.locator("#question .typing .formula")).to_have_attribute(
+        "data-latex", re.compile(r"^a\W*\+\W*b\W*=\W*71$")
+    )
 
     user.press("Draw")
     pad = page.locator("canvas").bounding_box()
@@ -271,10 +275,10 @@ def test_a_picture_and_a_drawing_are_shown_for_correction(unguarded, visit):
 
 
 def test_a_model_streams_and_a_conversation_survives_a_restart(stocked, visit, server):
-    model = server.says("The answer is 24.")
-    with Server(stocked(), "--model", model) as own:
+    with Server(stocked(), "--model", server.says(STALL), "--model-seconds", "4") as own:
         user = visit(own.address)
         user.write("Question", "differentiate x^3")
+        expect(user.page.locator(".answer:not(:has(footer)) math").first).to_be_visible()
         user.sees("Read as:")
         user.page.goto("about:blank")
         own.restart()

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 LOCAL = "local"
 HOW_TO_TURN_ONE_ON = (
     "`--model local` runs an open one on this computer, and `--model` also takes a name such as `ollama:qwen3`. "
-    "In the chat page, choose one under *Model*."
+    "In the web page, choose one under *Options*."
 )
 _TIMEOUT = 300  # only so that an abandoned request ends: a budget decides how long an answer waits
 

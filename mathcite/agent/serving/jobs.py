@@ -119,7 +119,8 @@ class Jobs:
         with self._lock:
             if self._is_closed:
                 raise MathciteError("the server stopped")
-            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+            # Not a session of its own: Linux shares time equally between sessions, whatever their priorities.
+            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0)
             self._process = process
         with process:
             assert process.stdout

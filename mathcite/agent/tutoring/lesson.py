@@ -13,6 +13,7 @@ _HELP = (
     "Type your working a line at a time. The other things to type are `hint`, `answer …`, `undo`, `problem …`, "
     "`practice`, `progress` and `quit`."
 )
+ANOTHER = ": type `practice` for another like it."
 _COMMAND = re.compile(r"(hint|undo|practi[cs]e|progress|help)\W*|(answer|problem)\b(?: is|:)? *(.*)", re.I)
 _A_TASK = re.compile(r"(?:solve|simplify|expand|factor\w*|evaluate|differentiate|integrate|find|what)\b", re.I)
 
@@ -83,5 +84,5 @@ class Lesson:
             return Reply("Does everything that satisfies that also satisfy the original problem?", Mark.UNCHECKED)
         if finding.mark == Mark.RIGHT and (answer := final_answer(self.problem, self.steps)):
             self._is_done, feedback = True, self.tutor.grade(self.problem, answer)
-            return Reply(f"{feedback.text} The problem is done: type `practice` for another like it.", Mark.RIGHT)
+            return Reply(f"{feedback.text} The problem is done{ANOTHER}", Mark.RIGHT)
         return Reply(f"Right. {finding.reason}" if finding.mark == Mark.RIGHT else finding.reason, finding.mark)

@@ -34,11 +34,14 @@ _UNRELATED = (
 _LOADING = threading.Lock()
 
 
+@cache
+def _cores(_process: int) -> ThreadPoolExecutor:
+    """One pool for all callers, who are then served in turn. A forked child has none of its parent's threads."""
+    return ThreadPoolExecutor(os.cpu_count())
+
+
 def on_every_core(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    if len(items) < 2:
-        return list(map(work, items))
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(work, items))
+    return list((map if len(items) < 2 else _cores(os.getpid()).map)(work, items))
 
 
 class Embedder(Protocol):

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mathcite.retrievers.embedding.embedders import (
     DEFAULT_EMBEDDER,
@@ -20,6 +21,8 @@ from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.query import Query
 from mathcite.retrievers.storage.catalogue import embedded_text
 
+_REMEMBERED = 2500  # texts, at up to 150 kB each: a course's worth, since a class asks about the same passages
+
 
 class Closeness(NamedTuple):
     """Cosines, stretched so that unrelated texts get about 0."""
@@ -31,13 +34,22 @@ class Closeness(NamedTuple):
     focus: float = 0.0  # the mean over the passage's tokens: how little else it is about
 
 
-@lru_cache(maxsize=256)
-def _tokens(text: str) -> Vectors:
-    """Unit vectors. The first stands for the whole text, and the last, in place of the end mark, is their mean."""
-    vectors = default_embedder().token_vectors(text).copy()
-    vectors[-1] = vectors.mean(axis=0)
+def _unit(vectors: Vectors) -> Vectors:
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     return vectors
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _packed(text: str) -> NDArray[np.int8]:
+    vectors = default_embedder().token_vectors(text).copy()
+    vectors[-1] = vectors.mean(axis=0)
+    packed: NDArray[np.int8] = np.rint(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))).astype(np.int8)
+    return packed
+
+
+def _tokens(text: str) -> Vectors:
+    """Unit vectors. The first stands for the whole text, and the last, in place of the end mark, is their mean."""
+    return _unit(_packed(text).astype(np.float32))
 
 
 def closeness(query: Query, hits: Sequence[Hit]) -> list[Closeness]:

@@ -10,7 +10,7 @@ from flint import acb, fmpq
 from mathcite.formulas.computing.values import Uncertain, Undefined, number_node
 from mathcite.formulas.notation import interpreted
 from mathcite.formulas.printing import to_latex
-from mathcite.formulas.tree import BLANK, Node
+from mathcite.formulas.tree import BLANK, INFINITY, Node
 from mathcite.formulas.variables import free_variables
 from mathcite.tools.calculus import resolve
 from mathcite.tools.checking.setting import Point, Setting
@@ -56,7 +56,7 @@ def plot(task: Task) -> Solution:
 
 def around(function: Node, places: Sequence[Node]) -> Curve | None:
     """Its graph a little to either side of these values of its variable."""
-    xs = [x for place in places if isfinite(x := _height(interpreted(place), {}))]
+    xs = [x for place in places if INFINITY not in place.walk() and isfinite(x := _height(interpreted(place), {}))]
     if not xs:
         return plot(Task("plot", (function,))).curve
     margin = max((max(xs) - min(xs)) / 2, 1 if len(set(xs)) > 1 else 4)

@@ -63,7 +63,7 @@ export async function edit({ latex = "", picture = null, drawing = false } = {})
   field.value = latex;
 
   async function read(path, body) {
-    status.textContent = "Reading it. The first time, the model has to load.";
+    status.textContent = "Reading it. The first time, a model is downloaded, which takes minutes.";
     try {
       field.value = (await call(path, body)).latex;
       status.textContent = "This is what was read. Correct it if it is wrong.";

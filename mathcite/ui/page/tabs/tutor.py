@@ -8,7 +8,7 @@ from typing import Any
 import gradio as gr
 
 from mathcite.agent.serving.desk import Desk
-from mathcite.agent.tutoring.lesson import Lesson, Reply
+from mathcite.agent.tutoring.lesson import ANOTHER, Lesson, Reply
 from mathcite.agent.tutoring.tutor import Progress
 from mathcite.errors import MathciteError
 from mathcite.retrievers.query import read_query
@@ -48,9 +48,10 @@ class Sitting:
 def _line(text: str, reply: Reply) -> str:
     if not reply.mark:
         return f'<li class="hint">{rendered(reply.text)}</li>'
+    said = reply.text.replace(ANOTHER, ".")  # the page has a button for that
     mark = "not checked" if reply.mark == Mark.UNCHECKED else reply.mark
     own = f'<p class="working"><span class="said">{typed(text, lone=True)}</span><b class="verdict">{mark}</b></p>'
-    return f'<li data-line="{reply.mark}">{own}<div class="remark">{rendered(reply.text)}</div></li>'
+    return f'<li data-line="{reply.mark}">{own}<div class="remark">{rendered(said)}</div></li>'
 
 
 def _sheet(sitting: Sitting, after: str = "") -> str:
