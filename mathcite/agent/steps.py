@@ -167,7 +167,9 @@ class Steps:
 
     def _weighed(self, state: State, hits: list[Hit]) -> list[Evidence]:
         question, has_vectors = state["question"], self.library.searcher.has_vectors
-        evidence = weigh(clues.read(question, hits, state["keywords"], has_vectors), weights(has_vectors))
+        evidence = weigh(
+            clues.read(question, hits, state["keywords"], has_vectors, self.library.tokens), weights(has_vectors)
+        )
         return preferred(
             with_text_entailment(question, evidence, self.nli) if self.nli else evidence, state["audience"]
         )

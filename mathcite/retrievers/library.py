@@ -65,6 +65,7 @@ class Library:
         self._indexes = Indexes(self.folder, self._catalogue)
         reranker = reranker or settings.reranker
         self.searcher = Searcher(self._catalogue, self._indexes, Reranker(reranker) if reranker else None)
+        self.tokens = self._indexes.tokens
         self._view: Library | None = None
         self._locks = threading.Lock(), FileLock(self.folder / "write.lock")
         try:

@@ -5,11 +5,15 @@ import os
 import re
 import socket
 import sys
+import threading
+import time
 from contextlib import closing
 
 from mathcite.agent.agent import Agent
 from mathcite.errors import MathciteError
 from mathcite.settings import Settings
+
+_IDLE_SECONDS = 60
 
 
 def listen(host: str, port: str, settings: Settings) -> socket.socket:
@@ -58,6 +62,21 @@ def run(agent: Agent, listener: socket.socket, settings: Settings) -> None:
 def _warm_up(agent: Agent) -> None:
     """Loading a model or collecting garbage holds the interpreter, and no request is answered meanwhile."""
     Agent(agent.library).ask("why is $a^2 + b^2 = c^2$ in a right triangle?")
-    gc.collect()
-    gc.freeze()
     sys.setswitchinterval(0.001)  # the loop needs the interpreter several times for each reply
+    # What survives a full collection is left out of the next, which is then short however full the caches are.
+    gc.callbacks.append(lambda phase, about: gc.freeze() if (phase, about["generation"]) == ("stop", 2) else None)
+    gc.collect()
+    threading.Thread(target=_collect_when_idle, daemon=True).start()
+
+
+def _collect_when_idle() -> None:
+    """Everything, once after each busy spell, since some of what was left out has since become garbage."""
+    was_busy = False
+    while True:
+        before = time.process_time()
+        time.sleep(_IDLE_SECONDS)
+        is_busy = time.process_time() - before > 1
+        if was_busy and not is_busy:
+            gc.unfreeze()
+            gc.collect()
+        was_busy = is_busy

@@ -8,6 +8,7 @@ from mathcite.agent.understanding import Intent, Question
 from mathcite.formulas.finding.prose import sentences
 from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.ranking.closeness import closeness
+from mathcite.retrievers.storage.token_cache import TokenCache
 from mathcite.retrievers.words import stems, words_of
 from mathcite.sources.documents import UNASSERTED, Kind
 from mathcite.tools.entailment import Strength, Support, support
@@ -54,12 +55,14 @@ def _names(question: Question, keywords: Keywords) -> set[str]:
     return unheard_of.union(stems(" ".join(capitalised))) & keywords.keys()
 
 
-def read(question: Question, hits: Sequence[Hit], keywords: Keywords, has_vectors: bool) -> list[Reading]:
+def read(
+    question: Question, hits: Sequence[Hit], keywords: Keywords, has_vectors: bool, cache: TokenCache | None = None
+) -> list[Reading]:
     """The likeliest of the hits. A library with no vectors is read without a model."""
     keywords = {stem: known for stem, known in keywords.items() if stem not in _ASKING} or keywords
     supported = [(hit, _support(question, hit)) for hit in hits if hit.kind != Kind.METADATA]
     supported = sorted(supported, key=lambda pair: -pair[0].score - _ENTAILED * bool(pair[1]))[:_READ_CLOSELY]
-    close = closeness(question.query, [hit for hit, _ in supported]) if has_vectors and supported else []
+    close = closeness(question.query, [hit for hit, _ in supported], cache) if has_vectors and supported else []
     names, best = _names(question, keywords), max((hit.score for hit in hits), default=0.0)
     usual = (sum(other.cosine for other in close) + _UNRELATED * (_READ_CLOSELY - len(close))) / _READ_CLOSELY
     readings = []

@@ -44,6 +44,13 @@ def on_every_core(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     return list((map if len(items) < 2 else _cores(os.getpid()).map)(work, items))
 
 
+def packed(tokens: Vectors) -> bytes:
+    """Their directions, as int8. The first stands for the whole text, and the last, in place of the end mark, is their
+    mean."""
+    rows = np.vstack([tokens[:-1], tokens.mean(axis=0)])
+    return bytes(np.rint(rows * (127 / np.abs(rows).max(axis=1, keepdims=True))).astype(np.int8).tobytes())
+
+
 class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> Vectors: ...
 
@@ -63,10 +70,14 @@ class OnnxEmbedder:
         graph = _converted(name) if name == DEFAULT_EMBEDDER else _model_file(name, "onnx/model_quantized.onnx")
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
-    def embed(self, texts: Sequence[str]) -> Vectors:
+    def embed(self, texts: Sequence[str], tokens: dict[str, bytes] | None = None) -> Vectors:
+        """Each text's `packed` token vectors are put in `tokens`."""
+
         def pooled(text: str) -> Vectors:
-            tokens = self.token_vectors(text)
-            return cast(Vectors, tokens[0].copy() if self._name == DEFAULT_EMBEDDER else tokens.mean(axis=0))
+            own = self.token_vectors(text)
+            if tokens is not None:
+                tokens[text] = packed(own)
+            return cast(Vectors, own[0].copy() if self._name == DEFAULT_EMBEDDER else own.mean(axis=0))
 
         vectors: Vectors = np.stack(on_every_core(pooled, texts))
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)

@@ -8,20 +8,21 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mathcite.retrievers.embedding.embedders import (
     DEFAULT_EMBEDDER,
     Vectors,
     default_embedder,
     on_every_core,
+    packed,
     unrelated_cosine,
 )
 from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.query import Query
-from mathcite.retrievers.storage.catalogue import embedded_text
+from mathcite.retrievers.storage.catalogue import digest_of, embedded_text
+from mathcite.retrievers.storage.token_cache import TokenCache
 
-_REMEMBERED = 2500  # texts, at up to 150 kB each: a course's worth, since a class asks about the same passages
+_WIDTH = 384
 
 
 class Closeness(NamedTuple):
@@ -34,30 +35,34 @@ class Closeness(NamedTuple):
     focus: float = 0.0  # the mean over the passage's tokens: how little else it is about
 
 
-def _unit(vectors: Vectors) -> Vectors:
+def _unpacked(data: bytes) -> Vectors:
+    vectors = np.frombuffer(data, np.int8).reshape(-1, _WIDTH).astype(np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     return vectors
 
 
-@lru_cache(maxsize=_REMEMBERED)
-def _packed(text: str) -> NDArray[np.int8]:
-    vectors = default_embedder().token_vectors(text).copy()
-    vectors[-1] = vectors.mean(axis=0)
-    packed: NDArray[np.int8] = np.rint(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))).astype(np.int8)
-    return packed
+@lru_cache(maxsize=256)
+def _packed(text: str) -> bytes:
+    return packed(default_embedder().token_vectors(text))
 
 
-def _tokens(text: str) -> Vectors:
-    """Unit vectors. The first stands for the whole text, and the last, in place of the end mark, is their mean."""
-    return _unit(_packed(text).astype(np.float32))
+def _passages(hits: Sequence[Hit], cache: TokenCache | None) -> list[bytes]:
+    texts = [embedded_text(hit.title, hit.location.heading or "", hit.text) for hit in hits]
+    by_digest = {digest_of(text): text for text in texts}
+    known = cache.get(list(by_digest)) if cache else {}
+    if missing := [digest for digest in by_digest if digest not in known]:
+        fresh = dict(zip(missing, on_every_core(_packed, [by_digest[digest] for digest in missing]), strict=True))
+        known |= fresh
+        if cache:
+            cache.put(fresh)
+    return [known[digest_of(text)] for text in texts]
 
 
-def closeness(query: Query, hits: Sequence[Hit]) -> list[Closeness]:
+def closeness(query: Query, hits: Sequence[Hit], cache: TokenCache | None = None) -> list[Closeness]:
     """Always by the default model, whatever the library's embedder, so that a value means the same in any library."""
-    ours, floor = _tokens(query.as_document), unrelated_cosine(DEFAULT_EMBEDDER)
+    ours, floor = _unpacked(_packed(query.as_document)), unrelated_cosine(DEFAULT_EMBEDDER)
 
-    def read(hit: Hit) -> Closeness:
-        theirs = _tokens(embedded_text(hit.title, hit.location.heading or "", hit.text))
+    def read(theirs: Vectors) -> Closeness:
         cosines = (np.einsum("qd,pd->qp", ours, theirs) - floor) / (1 - floor)
         words = cosines[1:-1, 1:-1] if min(cosines.shape) > 2 else cosines
         nearest = np.sort(words.max(axis=1))
@@ -66,4 +71,4 @@ def closeness(query: Query, hits: Sequence[Hit]) -> list[Closeness]:
             *map(float, (cosines[0, 0], cosines[-1, -1], nearest.mean(), weakest, words.max(axis=0).mean()))
         )
 
-    return on_every_core(read, hits)
+    return [read(_unpacked(data)) for data in _passages(hits, cache)]

@@ -69,7 +69,7 @@ def name_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).replace("’", "'").replace("_", " ").casefold().split())
 
 
-def _digest(*parts: object) -> bytes:
+def digest_of(*parts: object) -> bytes:
     return hashlib.blake2b(json.dumps(parts).encode(), digest_size=12).digest()
 
 
@@ -78,7 +78,7 @@ class Catalogue:
 
     def __init__(self, path: Path) -> None:
         self._db = sqlite3.connect(path, timeout=60, check_same_thread=False, isolation_level=None)
-        self._lock = threading.RLock()
+        self.path, self._lock = path, threading.RLock()
         version = self.rows("PRAGMA user_version")[0][0]
         if version > FORMAT:
             self.close()
@@ -186,13 +186,13 @@ class Catalogue:
                 repeats: Counter[str] = Counter()
                 for passage in document.passages:
                     repeats[passage.text] += 1
-                    key = _digest(
+                    key = digest_of(
                         path, document.record_id or document.member, passage.text, repeats[passage.text]
                     ).hex()
                     self._put_passage(passage, key, number, collection, document.title)
 
     def _put_passage(self, passage: Passage, key: str, document: int, collection: str, title: str) -> None:
-        digest = _digest(embedded_text(title, passage.heading, passage.text))
+        digest = digest_of(embedded_text(title, passage.heading, passage.text))
         place = (collection, passage.kind, passage.heading, passage.line or 0)
         more = (passage.number, passage.page, passage.seconds, passage.origin, passage.continues, passage.url)
         number = self._insert("passages", None, key, document, *place, digest, False, passage.text, *more)
@@ -219,11 +219,13 @@ class Catalogue:
             self.rows(f"DELETE FROM files WHERE path {AMONG}", list(paths))
         return int(documents)
 
-    def drop_unused(self) -> None:
-        """Delete the formulas and vectors of passages that have gone. An edited file has by now reclaimed its own."""
-        if self.rows("SELECT 1 FROM removed WHERE place = 'passages' LIMIT 1"):
+    def drop_unused(self) -> bool:
+        """Delete the formulas and vectors of passages that have gone. An edited file has by now reclaimed its own.
+        Returns whether any had gone."""
+        if gone := self.rows("SELECT 1 FROM removed WHERE place = 'passages' LIMIT 1"):
             self.rows("DELETE FROM formulas WHERE NOT EXISTS (SELECT 1 FROM occurrences WHERE formula = formulas.id)")
             self.rows("DELETE FROM vectors WHERE NOT EXISTS (SELECT 1 FROM passages WHERE digest = vectors.digest)")
+        return bool(gone)
 
     def tally(self, paths: Sequence[str]) -> tuple[int, int, int, int]:
         """The documents, passages, formulas and unread formulas of these files."""

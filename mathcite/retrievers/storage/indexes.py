@@ -15,9 +15,10 @@ from filelock import FileLock
 from mathcite.formulas.finding.delimited import delimited
 from mathcite.formulas.searching import tuples
 from mathcite.progress import progress_bar
-from mathcite.retrievers.embedding.embedders import DEFAULT_EMBEDDER, Vectors, load_embedder
-from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, Stored, embedded_text
+from mathcite.retrievers.embedding.embedders import DEFAULT_EMBEDDER, Vectors, default_embedder, load_embedder
+from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, Stored, digest_of, embedded_text
 from mathcite.retrievers.storage.scope import Scope
+from mathcite.retrievers.storage.token_cache import TokenCache
 from mathcite.retrievers.storage.tuple_index import TupleIndex
 from mathcite.retrievers.storage.vector_store import VectorStore
 from mathcite.retrievers.words import phrases, said, words_of
@@ -55,6 +56,7 @@ class Indexes:
         self.passages = TupleIndex(folder / "tuples" / "passages", (*WORD_FIELDS, *_IN_PASSAGES))
         self.formulas = TupleIndex(folder / "tuples" / "formulas", _IN_FORMULAS, stored=_IN_FORMULAS)
         self._store = VectorStore(folder / "vectors")
+        self.tokens = TokenCache(folder)
         self._catalogue = catalogue
         self._store_locks = threading.RLock(), FileLock(folder / "vectors.lock")
         self._tuples_seen = self._store_seen = ""
@@ -142,7 +144,8 @@ class Indexes:
             for name, index in (("passages", self.passages), ("formulas", self.formulas)):
                 catalogue.set(f"{name} indexed", 0)
                 index.clear()
-        catalogue.drop_unused()
+        if catalogue.drop_unused():
+            self.tokens.keep_only(catalogue.path)
         passages_done, formulas_done = (int(catalogue.get(f"{name} indexed")) for name in ("passages", "formulas"))
         faults: list[tuple[bool, str | None, int]] = []
 
@@ -189,6 +192,13 @@ class Indexes:
             catalogue.set("embedder", name)
             catalogue.set("store is being written", "yes")
 
+    def _embedded(self, texts: list[str], name: str) -> Vectors:
+        if name != DEFAULT_EMBEDDER:
+            return load_embedder(name).embed(texts)
+        vectors = default_embedder().embed(texts, tokens := dict[str, bytes]())
+        self.tokens.put({digest_of(text): own for text, own in tokens.items()}, evict=False)
+        return vectors
+
     def embed(self, catalogue: Catalogue, progress: bool) -> None:
         """Compute the vectors that are wanted and missing. Each batch is kept, so an interrupted run resumes."""
         name = self.embedder
@@ -197,7 +207,7 @@ class Indexes:
             for page in catalogue.pages(*missing):
                 for start in range(0, len(page), _EMBEDDING_BATCH):
                     batch = page[start : start + _EMBEDDING_BATCH]
-                    vectors = load_embedder(name).embed([embedded_text(p.title, p.heading, p.text) for p in batch])
+                    vectors = self._embedded([embedded_text(p.title, p.heading, p.text) for p in batch], name)
                     with catalogue.transaction():
                         for passage, vector in zip(batch, vectors, strict=True):
                             catalogue.rows(
