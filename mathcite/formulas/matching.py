@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
 
 from mathcite.formulas.canonical import is_commutative
 from mathcite.formulas.tree import DOTS, Node
@@ -24,11 +25,12 @@ def _plain(node: Node) -> str:
     return unicodedata.normalize("NFKC", node.text).replace("ϕ", "φ").replace("Pr", "P")
 
 
-def names_in(node: Node) -> set[Node]:
+@lru_cache(maxsize=8192)
+def names_in(node: Node) -> frozenset[Node]:
     """The free letters."""
     if _is_name(node):
-        return {node}
-    return {name for child in node.children for name in names_in(child)} - {bound_by(node)}
+        return frozenset([node])
+    return frozenset().union(*map(names_in, node.children)) - {bound_by(node)}
 
 
 def matches(pattern: Node, target: Node, instances: bool = False) -> Iterator[Substitution]:
@@ -40,11 +42,22 @@ def matches(pattern: Node, target: Node, instances: bool = False) -> Iterator[Su
 class _Matcher:
     def __init__(self, pattern: Node, target: Node, instances: bool) -> None:
         self._instances, self._steps = instances, _MAX_STEPS
-        self._bound = bound_variables(pattern), bound_variables(target)
-        self._heads = {node.children[0] for node in pattern.walk() if node.kind in ("apply", "index", "prime")}
-        # A letter that the pattern differentiates or integrates by can only be renamed.
-        self._heads |= {node.children[1] for node in pattern.walk() if node.kind in ("derivative", "integral")}
-        self._varying = {node.children[1] for node in target.walk() if node.kind in ("derivative", "integral", "limit")}
+        self._pattern, self._target = pattern, target
+
+    # Most matches fail before they reach a letter, and need none of these.
+    @cached_property
+    def _bound(self) -> tuple[set[Node | None], set[Node | None]]:
+        return bound_variables(self._pattern), bound_variables(self._target)
+
+    @cached_property
+    def _heads(self) -> set[Node]:
+        """A letter that the pattern applies, or differentiates or integrates by, can only be renamed."""
+        places = {"apply": 0, "index": 0, "prime": 0, "derivative": 1, "integral": 1}
+        return {node.children[places[node.kind]] for node in self._pattern.walk() if node.kind in places}
+
+    @cached_property
+    def _varying(self) -> set[Node]:
+        return {node.children[1] for node in self._target.walk() if node.kind in ("derivative", "integral", "limit")}
 
     def match(self, pattern: Node, target: Node, known: Substitution) -> Iterator[Substitution]:
         self._steps -= 1

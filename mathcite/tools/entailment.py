@@ -52,6 +52,7 @@ class Support:
         return ", ".join(parts)
 
 
+@lru_cache(maxsize=256)  # the claim is set against every formula of every passage
 def _oriented(statement: Node) -> tuple[str, Node, Node]:
     sign, (left, right) = statement.text.replace("≔", "="), statement.children
     if sign in MIRRORED:

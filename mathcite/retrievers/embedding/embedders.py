@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Protocol, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mathcite.errors import MathciteError
+from mathcite.hub import converted, model_file
 from mathcite.tools.models import sentence_transformers
 
 Vectors = NDArray[np.float32]
@@ -62,12 +62,16 @@ class OnnxEmbedder:
 
         onnxruntime.disable_telemetry_events()  # in case it was imported before this package was
         self._name = name
-        self._tokenizer = Tokenizer.from_file(_model_file(name, "tokenizer.json"))
+        self._tokenizer = Tokenizer.from_file(model_file(name, "tokenizer.json"))
         self._tokenizer.enable_truncation(_MAX_TOKENS[name])
         self._tokenizer.no_padding()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # one text to a core is quicker than every core on one text
-        graph = _converted(name) if name == DEFAULT_EMBEDDER else _model_file(name, "onnx/model_quantized.onnx")
+        graph = (
+            converted(name, f"int8-{_CONVERSION}.onnx", _convert)
+            if name == DEFAULT_EMBEDDER
+            else model_file(name, "onnx/model_quantized.onnx")
+        )
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     def embed(self, texts: Sequence[str], tokens: dict[str, bytes] | None = None) -> Vectors:
@@ -93,20 +97,10 @@ class OnnxEmbedder:
         return vectors
 
 
-def _converted(name: str) -> str:
-    """The model as an ONNX file, made once and kept beside the download."""
-    from huggingface_hub import cached_assets_path
+def _convert(config: str, weights: str, path: Path) -> None:
+    from mathcite.retrievers.embedding.modernbert import convert
 
-    weights = _model_file(name, "model.safetensors")
-    path = cached_assets_path("mathcite", name, Path(weights).parent.name) / f"int8-{_CONVERSION}.onnx"
-    if not path.exists():
-        from mathcite.retrievers.embedding.modernbert import convert
-
-        graph = convert(_model_file(name, "config.json"), weights, _MAX_TOKENS[name])
-        with TemporaryDirectory(dir=path.parent) as scratch:  # so that no other process sees half of it
-            (draft := Path(scratch, path.name)).write_bytes(graph.SerializeToString())
-            draft.replace(path)
-    return str(path)
+    path.write_bytes(convert(config, weights, _MAX_TOKENS[DEFAULT_EMBEDDER]).SerializeToString())
 
 
 class SentenceTransformerEmbedder:
@@ -117,13 +111,6 @@ class SentenceTransformerEmbedder:
         return np.asarray(
             self._model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False), np.float32
         )
-
-
-def _model_file(name: str, file: str) -> str:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    cached = try_to_load_from_cache(name, file)  # so that only the first use touches the network
-    return cached if isinstance(cached, str) else str(hf_hub_download(name, file))
 
 
 def load_embedder(name: str) -> Embedder:

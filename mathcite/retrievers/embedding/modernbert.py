@@ -2,42 +2,20 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
+from onnx import ModelProto, TensorProto, helper
 from safetensors.numpy import load_file
 
-_RUNTIME = "com.microsoft"  # ONNX Runtime's own fused operators
-# Seven bits, because processors without VNNI add pairs of products in 16 bits, which eight would overflow.
-_LEVELS = 63
+from mathcite.onnx_graph import RUNTIME, Graph
 
 
-class _Graph:
-    def __init__(self) -> None:
-        self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
-
-    def __call__(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
-        """Add a node, and return the name of its output."""
-        names = [self._constant(value) if isinstance(value, np.ndarray) else value for value in inputs]
-        self.nodes.append(helper.make_node(operator, names, [f"n{len(self.nodes)}"], **attributes))
-        return str(self.nodes[-1].output[0])
-
-    def _constant(self, value: NDArray[Any]) -> str:
-        self.constants.append(numpy_helper.from_array(value, f"c{len(self.constants)}"))
-        return str(self.constants[-1].name)
-
-    def linear(self, rows: str, weight: NDArray[np.float32]) -> str:
-        scale = np.abs(weight).max(axis=1) / _LEVELS + 1e-20
-        whole = np.ascontiguousarray(np.rint(weight.T / scale).astype(np.int8))
-        return self("DynamicQuantizeMatMul", rows, whole, scale, domain=_RUNTIME)
-
+class _Graph(Graph):
     def linear_by_token(self, rows: str, weight: NDArray[np.float32]) -> str:
         """With a range for each token, where one for the whole text would be set by a few huge values."""
         largest = self("Add", self("ReduceMax", self("Abs", rows), np.array([-1])), np.array(1e-12, np.float32))
-        return self("Mul", self.linear(self("Div", rows, largest), weight), largest)
+        return self("Mul", self.quick_linear(self("Div", rows, largest), weight), largest)
 
 
 def convert(config_file: str, weights_file: str, max_tokens: int) -> ModelProto:
@@ -66,21 +44,16 @@ def convert(config_file: str, weights_file: str, max_tokens: int) -> ModelProto:
     for number in range(config["num_hidden_layers"]):
         layer, is_global = f"layers.{number}", number % config["global_attn_every_n_layers"] == 0
         rows = normalized(state, f"{layer}.attn_norm") if number else state
-        *turned, value = (add.linear(rows, part) for part in np.split(weights[f"{layer}.attn.Wqkv.weight"], 3))
+        *turned, value = (add.quick_linear(rows, part) for part in np.split(weights[f"{layer}.attn.Wqkv.weight"], 3))
         query, key = (
-            add("RotaryEmbedding", part, np.array([0]), *rotations[is_global], domain=_RUNTIME) for part in turned
+            add("RotaryEmbedding", part, np.array([0]), *rotations[is_global], domain=RUNTIME) for part in turned
         )
         bias = [] if is_global else ["", "", window_here]
-        attended = add("MultiHeadAttention", query, key, value, *bias, num_heads=heads, domain=_RUNTIME)
-        state = add("Add", state, add.linear(attended, weights[f"{layer}.attn.Wo.weight"]))
+        attended = add("MultiHeadAttention", query, key, value, *bias, num_heads=heads, domain=RUNTIME)
+        state = add("Add", state, add.quick_linear(attended, weights[f"{layer}.attn.Wo.weight"]))
         rows = normalized(state, f"{layer}.mlp_norm")
-        inner, gate = (add.linear(rows, part) for part in np.split(weights[f"{layer}.mlp.Wi.weight"], 2))
-        gated = add("Mul", add("Gelu", inner, domain=_RUNTIME), gate)
+        inner, gate = (add.quick_linear(rows, part) for part in np.split(weights[f"{layer}.mlp.Wi.weight"], 2))
+        gated = add("Mul", add("Gelu", inner, domain=RUNTIME), gate)
         state = add("Add", state, add.linear_by_token(gated, weights[f"{layer}.mlp.Wo.weight"]))
-    output = helper.make_tensor_value_info(normalized(state, "final_norm"), TensorProto.FLOAT, [1, "tokens", width])
     tokens = helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])
-    return helper.make_model(
-        helper.make_graph(add.nodes, "modernbert", [tokens], [output], add.constants),
-        opset_imports=[helper.make_opsetid("", 18), helper.make_opsetid(_RUNTIME, 1)],
-        ir_version=9,
-    )
+    return add.model([tokens], [normalized(state, "final_norm")])

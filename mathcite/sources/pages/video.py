@@ -54,7 +54,7 @@ def _samples(path: Path) -> Iterator[tuple[float, Any]]:
         ):
             if not video.streams.video:
                 raise Unreadable("it has no pictures in it")
-            video.streams.video[0].thread_type = "AUTO"
+            video.streams.video[0].codec_context.thread_type = "AUTO"
             due, start = 0.0, None
             for frame in video.decode(video=0):
                 start = frame.time if start is None else start

@@ -2,60 +2,36 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
+from onnx import ModelProto, TensorProto, helper
 from safetensors import safe_open
 
-_RUNTIME = "com.microsoft"  # ONNX Runtime's own fused operators
+from mathcite.onnx_graph import RUNTIME, Graph
+
 _BLOCK = 64  # with one scale a row, the few huge activations would swamp the rest
-# Seven bits, because processors without VNNI add pairs of products in 16 bits, which eight would overflow.
-_LEVELS = 63
 _FLOAT, _INDEX = TensorProto.FLOAT, TensorProto.INT64
 _typed = helper.make_tensor_value_info
 
 
-class _Graph:
+class _Graph(Graph):
     def __init__(self, weights_file: str, prefix: str) -> None:
         self._weights, self._prefix = safe_open(weights_file, "numpy"), prefix
-        self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
+        super().__init__()
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
         # They are bfloat16, which NumPy knows once onnx has been imported.
         whole = name if name.startswith(("model.", "lm_head.")) else f"{self._prefix}.{name}"
         return np.asarray(self._weights.get_tensor(whole), np.float32)  # type: ignore[no-untyped-call]
 
-    def __call__(self, operator: str, *inputs: str | NDArray[Any], also: tuple[str, ...] = (), **options: Any) -> str:
-        """Add a node, and return the name of its first output. `also` names the others."""
-        names = [self.constant(value) if isinstance(value, np.ndarray) else value for value in inputs]
-        self._nodes.append(helper.make_node(operator, names, [f"n{len(self._nodes)}", *also], **options))
-        return str(self._nodes[-1].output[0])
-
-    def constant(self, value: NDArray[Any]) -> str:
-        self._constants.append(numpy_helper.from_array(value, f"c{len(self._constants)}"))
-        return str(self._constants[-1].name)
-
     def linear(self, rows: str, weight: NDArray[np.float32]) -> str:
+        """Finer than `quick_linear`, and less than half as quick when the rows are many."""
         blocks = weight.reshape(len(weight), -1, _BLOCK)
         scales = np.abs(blocks).max(axis=2) / 127 + 1e-20
         whole = (np.rint(blocks / scales[..., None]) + 128).astype(np.uint8)
         shape = {"N": weight.shape[0], "K": weight.shape[1], "bits": 8, "block_size": _BLOCK}
-        return self("MatMulNBits", rows, whole, scales, accuracy_level=4, domain=_RUNTIME, **shape)
-
-    def quick_linear(self, rows: str, weight: NDArray[np.float32]) -> str:
-        """With one range for all the rows, which is over twice as quick when they are many."""
-        scales = np.abs(weight).max(axis=1) / _LEVELS + 1e-20
-        whole = np.ascontiguousarray(np.rint(weight.T / scales).astype(np.int8))
-        return self("DynamicQuantizeMatMul", rows, whole, scales, domain=_RUNTIME)
-
-    def model(self, inputs: list[ValueInfoProto], outputs: list[str]) -> ModelProto:
-        graph = helper.make_graph(self._nodes, self._prefix, inputs, [_typed(name, _FLOAT, None) for name in outputs])
-        graph.initializer.extend(self._constants)
-        versions = [helper.make_opsetid("", 18), helper.make_opsetid(_RUNTIME, 1)]
-        return helper.make_model(graph, opset_imports=versions, ir_version=9)
+        return self("MatMulNBits", rows, whole, scales, accuracy_level=4, domain=RUNTIME, **shape)
 
 
 def encoder(config_file: str, weights_file: str) -> ModelProto:
@@ -87,9 +63,9 @@ def encoder(config_file: str, weights_file: str) -> ModelProto:
         layer = f"encoder.layers.{number}"
         rows = normalized(state, f"{layer}.layer_norm1")
         parts = (affine(rows, f"{layer}.self_attn.{part}_proj") for part in "qkv")
-        attended = add("MultiHeadAttention", *parts, num_heads=config["num_attention_heads"], domain=_RUNTIME)
+        attended = add("MultiHeadAttention", *parts, num_heads=config["num_attention_heads"], domain=RUNTIME)
         state = add("Add", state, affine(attended, f"{layer}.self_attn.out_proj"))
-        inner = add("FastGelu", affine(normalized(state, f"{layer}.layer_norm2"), f"{layer}.mlp.fc1"), domain=_RUNTIME)
+        inner = add("FastGelu", affine(normalized(state, f"{layer}.layer_norm2"), f"{layer}.mlp.fc1"), domain=RUNTIME)
         state = add("Add", state, affine(inner, f"{layer}.mlp.fc2", has_outliers=True))
     projection = add["model.connector.modality_projection.proj.weight"]
     squares = add("Reshape", normalized(state, "post_layernorm"), np.array([-1, projection.shape[1]]))
@@ -129,7 +105,7 @@ def decoder(config_file: str, weights_file: str, max_tokens: int) -> ModelProto:
         joined = np.concatenate([add[f"{layer}.self_attn.{part}_proj.weight"] for part in "qkv"])
         packed = add.linear(normalized(state, f"{layer}.input_layernorm"), joined)
         given = (packed, "", "", *past, "last", "length", *rotation)
-        attended = add("GroupQueryAttention", *given, also=present, do_rotary=1, domain=_RUNTIME, **heads)
+        attended = add("GroupQueryAttention", *given, also=present, do_rotary=1, domain=RUNTIME, **heads)
         state = add("Add", state, add.linear(attended, add[f"{layer}.self_attn.o_proj.weight"]))
         rows = normalized(state, f"{layer}.post_attention_layernorm")
         gate, inner = (add.linear(rows, add[f"{layer}.mlp.{part}_proj.weight"]) for part in ("gate", "up"))

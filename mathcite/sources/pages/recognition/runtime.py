@@ -4,13 +4,13 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
-from filelock import FileLock
 from numpy.typing import NDArray
 from PIL import Image
+
+from mathcite.hub import converted, model_file
 
 TILE, MAX_TOKENS = 512, 1024
 _CONVERSION = 1  # raise it when `idefics` gives other graphs
@@ -24,29 +24,12 @@ class State(NamedTuple):
     past: list[Floats]
 
 
-def _file(name: str, file: str) -> str:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+def _convert(config: str, weights: str, folder: Path) -> None:
+    from mathcite.sources.pages.recognition import idefics
 
-    cached = try_to_load_from_cache(name, file)  # so that only the first use touches the network
-    return cached if isinstance(cached, str) else str(hf_hub_download(name, file))
-
-
-def _converted(name: str) -> list[Path]:
-    """The encoder and the decoder, made once and kept beside the download."""
-    from huggingface_hub import cached_assets_path
-
-    config, weights = _file(name, "config.json"), _file(name, "model.safetensors")
-    folder = cached_assets_path("mathcite", name, Path(weights).parent.name) / f"int8-{_CONVERSION}"
-    with FileLock(f"{folder}.lock"):
-        if not folder.exists():
-            from mathcite.sources.pages.recognition import idefics
-
-            with TemporaryDirectory(dir=folder.parent) as scratch:  # so that a crash leaves no half of it
-                (draft := Path(scratch, "model")).mkdir()
-                (draft / "encoder.onnx").write_bytes(idefics.encoder(config, weights).SerializeToString())
-                (draft / "decoder.onnx").write_bytes(idefics.decoder(config, weights, MAX_TOKENS).SerializeToString())
-                draft.rename(folder)
-    return [folder / "encoder.onnx", folder / "decoder.onnx"]
+    folder.mkdir()
+    (folder / "encoder.onnx").write_bytes(idefics.encoder(config, weights).SerializeToString())
+    (folder / "decoder.onnx").write_bytes(idefics.decoder(config, weights, MAX_TOKENS).SerializeToString())
 
 
 class Runtime:
@@ -60,10 +43,12 @@ class Runtime:
             len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1, 8
         )
         options.add_session_config_entry("session.force_spinning_stop", "1")  # or each graph's threads slow the other's
+        folder = converted(name, f"int8-{_CONVERSION}", _convert)
         self._encoder, self._decoder = (
-            onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"]) for path in _converted(name)
+            onnxruntime.InferenceSession(folder / f"{part}.onnx", options, ["CPUExecutionProvider"])
+            for part in ("encoder", "decoder")
         )
-        self.tokenizer = Tokenizer.from_file(_file(name, "tokenizer.json"))
+        self.tokenizer = Tokenizer.from_file(model_file(name, "tokenizer.json"))
         _, self._seen, _, _, *self._past = self._decoder.get_inputs()
 
     def see(self, tile: Image.Image) -> Floats:
