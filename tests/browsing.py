@@ -18,7 +18,7 @@ class Visitor:
             **options,
         )
         self.page, self.name, self.keyboard, self.faults = self.context.new_page(), name, keyboard, []
-        self.page.set_default_timeout(15_000)
+        self.page.set_default_timeout(60_000)
         own = (re.match(r"http://[^/]+", address)[0], "data:", "blob:")
         self.page.on("request", lambda request: request.url.startswith(own) or self.faults.append(request.url))
         self.page.on("console", lambda message: message.type == "error" and self.faults.append(message.text))

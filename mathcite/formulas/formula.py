@@ -27,6 +27,7 @@ MAX_LENGTH = 20_000
 _MAX_MATHML = 10 * MAX_LENGTH
 _DELIMITED = re.compile(r"\s*(?:\$\$?([^$]+)\$\$?|\\\((.+)\\\)|\\\[(.+)\\\])\s*", re.DOTALL)
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff]")
+_TWICE_UPRIGHT = re.compile(r"(\\operatorname\*?)\{\\mathrm\{([^{}]*)\}\}")  # as MathLive writes it
 _THOUSANDS = re.compile(r"(?<=\d)(?:\{,\}|\\,|,\\!)(?=\d{3}(?!\d))")
 
 
@@ -106,7 +107,7 @@ def parse_copied(latex: str) -> Formula:
 def _clean(latex: str) -> str:
     if any(definer in latex for definer in DEFINERS):
         latex = Macros().expand(latex)
-    return tidy(_THOUSANDS.sub("", latex))
+    return tidy(_TWICE_UPRIGHT.sub(r"\1{\2}", _THOUSANDS.sub("", latex)))
 
 
 def _lay_out(latex: str) -> Formula:

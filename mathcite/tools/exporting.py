@@ -23,10 +23,10 @@ def as_python(formula: Formula) -> str:
     return f"from sympy import *\n\n{sympy.python(formula.to_sympy())}\n"
 
 
-def exported(latex: str) -> Exported:
-    formula, python = parse_copied(latex), None
+def exported(latex: str, python: bool = True) -> Exported:
+    formula, program = parse_copied(latex), None
     with suppress(FormulaError, TimeoutError, worker.Failure):  # SymPy works out 9^9^9 as it builds it
-        python = worker.run(f"{__name__}:as_python", formula, seconds=_SECONDS)
+        program = worker.run(f"{__name__}:as_python", formula, seconds=_SECONDS) if python else None
     return Exported(
-        formula.latex, formula.mathml.replace("<math", '<math xmlns="http://www.w3.org/1998/Math/MathML"', 1), python
+        formula.latex, formula.mathml.replace("<math", '<math xmlns="http://www.w3.org/1998/Math/MathML"', 1), program
     )

@@ -1,12 +1,14 @@
 """One process that serves the web page and the API."""
 
 import gc
+import logging
 import os
 import re
 import socket
 import sys
 import threading
 import time
+from asyncio import CancelledError
 from contextlib import closing
 
 from mathcite.agent.agent import Agent
@@ -54,9 +56,16 @@ def run(agent: Agent, listener: socket.socket, settings: Settings) -> None:
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
     print(f"mathcite is at {address} (Ctrl-C stops it)", file=sys.stderr, flush=True)
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2, timeout_keep_alive=75)
+    logging.getLogger("uvicorn.error").addFilter(_is_a_fault)
     with closing(service.jobs), closing(Watcher(agent.library, service.jobs)) as watcher:
         watcher.start()
         uvicorn.Server(config).run([listener])
+
+
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """An open page holds a stream, which has to be cut when the server stops."""
+    is_cut = record.exc_info and isinstance(record.exc_info[1], CancelledError)
+    return not (is_cut or "graceful shutdown" in str(record.msg))
 
 
 def _warm_up(agent: Agent) -> None:

@@ -7,6 +7,7 @@ import pytest
 
 from mathcite import Agent, Library, Tutor
 from mathcite.agent.illustrating import illustration
+from mathcite.formulas.finding.prose import on_one_line
 from mathcite.retrievers.people.cards import Cards
 from mathcite.retrievers.people.database import Database
 from mathcite.retrievers.solutions import is_worked
@@ -69,6 +70,8 @@ def test_a_graph_where_it_helps(agent, question, drawn):
     ("kind", "title", "text", "is_hidden"),
     [
         ("text", "hw3-solutions", "1. x = 2", True),
+        ("text", "Homework 7 key", "41", True),
+        ("text", "Public key", "41", False),
         ("exercise", "Sheet 3 (answers)", "x = 2", True),
         ("exercise", "Sheet 3", "Find $x$.\n\n*Solution:* $x = 2$.", True),
         ("text", "Solutions of linear systems", "The solution is unique.", False),
@@ -77,7 +80,7 @@ def test_a_graph_where_it_helps(agent, question, drawn):
     ],
 )
 def test_what_counts_as_a_worked_solution(kind, title, text, is_hidden):
-    assert is_worked(kind, title, "", text) == is_hidden
+    assert is_worked(kind, "a.md", title, "", text) == is_worked(kind, f"/{title}.md", "", "", text) == is_hidden
 
 
 def test_following_a_folder_loses_nothing_when_it_is_unmounted(tmp_path, notes):
@@ -90,3 +93,10 @@ def test_following_a_folder_loses_nothing_when_it_is_unmounted(tmp_path, notes):
         assert library.holdings() == held
         library.remove("notes")
         assert library.folders() == []
+
+
+@pytest.mark.parametrize("between", ["\n", "\r\n", " \n  "])
+def test_equations_on_lines_of_their_own_are_a_system(agent, between):
+    question = f"solve x + y = 3{between}-x + y = 1"
+    assert agent.ask(question).result == agent.ask(on_one_line(question)).result == "x = 1, y = 2"
+    assert agent.ask(f"solve x + 1 ={between}2x - 3").result == "4"

@@ -125,6 +125,8 @@ def every_way_in(user, solution_id):
         ("/v1/complete", {"typed": "w + 17 - 17"}),
         ("/v1/compare", {"a": "w + 17 = 4242", "b": "w = 1/0 or w^2 < 0"}),
         ("/v1/compare", {"a": "4242 - 17", "b": "1"}),
+        ("/v1/compare", {"a": "(w + 17 - 4242)/(w + 17 - 4242)", "b": "1"}),
+        ("/v1/formulas/export", {"latex": "4242 - 17"}),
         ("/v1/steps", {"steps": ["4242 - 17 = 1"]}),
         ("/v1/tutor/check", {"steps": ["4242 - 17 = 1"]}),
         ("/v1/tutor/hint", {"problem": problem, "level": 4}),
@@ -145,7 +147,8 @@ def every_way_in(user, solution_id):
 
 def test_hints_only_hides_solutions_on_every_way_in(learner, client, request):
     solution = client.post("/v1/search", json={"query": "wombats", "kinds": ["proof"]}).json()["hits"][0]["passage_id"]
-    learner.post("/v1/ask", json={"question": "solve w + 17 = 4242", "conversation": "before"})
+    for question in ("solve w + 17 = 4242", "is 4242 - 17 = 1?"):
+        learner.post("/v1/ask", json={"question": question, "conversation": "before"})
 
     def telling(user):
         replies = every_way_in(user, solution)

@@ -56,6 +56,7 @@ def test_formula_search_and_more_like_this(client):
         ("/v1/search", {"query": "x", "k": 5000}, "1000"),
         ("/v1/search", {"query": "x", "collections": ["nope"]}, "nope"),
         ("/v1/ask", {"question": "x", "collections": ["nope"], "stream": True}, "nope"),
+        ("/v1/formulas/search", {"latex": "\frac{1}{2}"}, "written twice"),
         ("/v1/compare", {"a": "(2+5)(8-3", "b": "35"}, "never closed"),
         ("/v1/tutor/hint", {"problem": "what is love?"}, "can't do"),
         ("/v1/recognise/strokes", {"strokes": []}, "drawn"),
@@ -184,6 +185,21 @@ def test_uploading_listing_and_removing(client, guarded):
 def test_an_upload_that_cannot_be_read_fails(client):
     job = finished(client, client.post("/v1/documents", files={"file": ("a.exe", b"MZ")}).json())
     assert (job["state"], "no reader" in job["report"]["problems"][0]["message"]) == ("failed", True)
+
+
+def test_a_broken_upload_replaces_nothing(client, guarded):
+    good, where = (SAMPLES / "sheet.docx").read_bytes(), {"collection": "twice", "vectors": False}
+    for content, state in ((good, "done"), (b"broken", "failed")):
+        files = [("file", ("a.docx", content)), ("file", ("macros.sty", b"%"))]
+        assert finished(client, client.post("/v1/documents", files=files, data=where).json())["state"] == state
+    assert (guarded.folder / "uploads" / "twice" / "a.docx").read_bytes() == good
+    client.delete("/v1/documents?collection=twice")
+
+
+def test_json_as_people_send_it_with_curl(client):
+    assert "Content-Type" in client.post("/v1/ask", content='{"question": "x"}').json()["detail"]
+    reply = client.post("/v1/ask", content=r'{"question": "\sqrt2"}', headers={"content-type": "application/json"})
+    assert "written twice" in reply.json()["detail"]
 
 
 def test_an_added_folder_is_watched(client, guarded, tmp_path):

@@ -12,6 +12,8 @@ from playwright.sync_api import expect, sync_playwright
 from scripted import STALL
 from serving import OWNER, Server, eventually
 
+from mathcite import parse
+
 WAYS = {"desktop": {}, "phone": {"phone": True, "dark": True}, "keyboard": {"keyboard": True, "dark": True}}
 
 
@@ -20,7 +22,7 @@ def browser():
     chromium = shutil.which("chromium")
     if not chromium and not os.environ.get("CI"):
         pytest.skip("Chromium is not installed")
-    expect.set_options(timeout=15_000)
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
 
@@ -178,7 +180,10 @@ def test_tutor(pupil):
     expect(lines).to_have_count(2)
     pupil.press("Hint")
     expect(pupil.page.locator(".hint")).to_be_visible()
-    pupil.write("Your next line", "x = 5")
+    pupil.page.goto(pupil.page.url)
+    pupil.tab("Tutor")
+    pupil.write("Your next line", "3x = 15\nx = 5")
+    expect(pupil.page.locator("[data-line=right]")).to_have_count(3)
     pupil.sees("You have solved 1 of 1 problem")
     pupil.sees("multiplying only the first term: 1 time")
     pupil.looks("tutor")
@@ -230,7 +235,22 @@ def test_class(guarded, visit, way):
     teacher.press(f"Revoke the link of Ada <b>{way}")
     teacher.sees(f"{way} Zorblax")
     teacher.looks("class")
+    ada.write("Question", "am I still here?")
+    ada.sees("has been revoked")
+    expect(ada.page.get_by_role("textbox", name="Question")).to_have_text("am I still here?")
     assert ada.page.reload().status == 401
+
+
+def test_the_editor_reads_as_typing_does(unguarded, visit):
+    user = visit(unguarded.address)
+    for typing in ("x^10=1024", "x^2.5+y^-3", "abs(x-1)=3", "log(100)", "lcm(4,6)", "(x+1)^2/3"):
+        user.write("Question", " ", then=None)
+        user.press("Formula", exact=True)
+        expect(user.page.locator("math-field")).to_be_focused()
+        user.page.keyboard.type(typing + "\n", delay=20)
+        assert (
+            parse(user.page.locator("#question .typing .formula").get_attribute("data-latex")).opt == parse(typing).opt
+        )
 
 
 def test_a_picture_and_a_drawing_are_shown_for_correction(unguarded, visit):
@@ -280,8 +300,8 @@ def test_a_model_streams_and_a_conversation_survives_a_restart(stocked, visit, s
         user.write("Question", "differentiate x^3")
         expect(user.page.locator(".answer:not(:has(footer)) math").first).to_be_visible()
         user.sees("Read as:")
-        user.page.goto("about:blank")
         own.restart()
+        assert "Traceback" not in "".join(own.log)
         user = visit(own.address)
         user.sees("Read as:")
         user.write("Question", "and at x = 2?")

@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import shutil
 import sys
 import threading
 from pathlib import Path
@@ -11,18 +12,34 @@ from mathcite.errors import MathciteError
 from mathcite.progress import listener
 from mathcite.retrievers.hits import Report
 from mathcite.retrievers.library import Library
-from mathcite.sources.documents import Problem
+from mathcite.sources.documents import Note, Problem
+from mathcite.sources.files.formats import MACROS
 
 
-def _add(library: Library, paths: list[str], collection: str, vectors: bool) -> Report:
-    """One report for all the files. One that can't be read doesn't stop the rest."""
-    total = Report(collection)
-    for path in paths:
+def _add(library: Library, incoming: str, kept: str, collection: str, vectors: bool) -> Report:
+    """One report for all the files. One that can't be read doesn't stop the rest, nor replace an earlier upload."""
+    total, folder, names = Report(collection), Path(kept), sorted(os.listdir(incoming))
+    (earlier := folder / ".replaced").mkdir(parents=True, exist_ok=True)
+    for name in names:  # all of them first, since one may have another's macros
+        if (folder / name).exists():
+            (folder / name).replace(earlier / name)
+        shutil.move(Path(incoming, name), folder / name)
+    for path in (folder / name for name in names):
+        report = Report(collection)
         try:
-            total.take_in(library.add(path, collection, vectors))
+            report = library.add(path, collection, vectors)
         except MathciteError as error:
-            total.tell(Problem(path, str(error).removeprefix(f"{path}: ")))
+            cause = "kept for its macros" if path.suffix in MACROS else str(error).removeprefix(f"{path}: ")
+            report.tell((Note if path.suffix in MACROS else Problem)(str(path), cause))
+        if _is_lost(report) and (earlier / path.name).exists():
+            (earlier / path.name).replace(path)
+        total.take_in(report)
+    shutil.rmtree(earlier)
     return total
+
+
+def _is_lost(report: Report) -> bool:
+    return bool(report.problems) and not (report.documents or report.unchanged_files)
 
 
 def _end_with_parent() -> None:
@@ -49,7 +66,6 @@ def main() -> None:
                 report = library.download(arguments[0], vectors=arguments[1])
             else:
                 report = library.follow(arguments[0])
-        is_all_lost = report.problems and not (report.documents or report.unchanged_files)
-        tell(report=report, error="nothing could be read" if is_all_lost else None)
+        tell(report=report, error="nothing could be read" if _is_lost(report) else None)
     except (MathciteError, OSError) as error:
         tell(error=str(error))

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
-from mathcite.agent.answer import Answer
+from mathcite.agent.answer import Answer, Status
+from mathcite.agent.tutoring.withholding import HINTS_ONLY
 from mathcite.errors import MathciteError, NotFound
 from mathcite.retrievers.people.database import Database, now
 from mathcite.retrievers.people.text import MAX_NAME, tidied
@@ -12,6 +13,7 @@ from mathcite.retrievers.showing.sources import as_text
 
 MOST_TURNS = 500
 _ANSWER = TypeAdapter(Answer)
+_HIDDEN = Answer(f"{HINTS_ONLY}, so this answer is hidden for now.", Status.ANSWERED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,7 @@ class Conversation:
 class Conversations:
     database: Database
     learner: str
+    hints_only: bool
 
     def all(self) -> list[Conversation]:
         """The latest first."""
@@ -41,9 +44,13 @@ class Conversations:
         return [Conversation(*row) for row in self.database.rows(sql, self.learner)]
 
     def exchanges(self, conversation: str) -> list[Exchange]:
-        sql = "SELECT question, answer FROM turns WHERE learner = ? AND conversation = ? ORDER BY id"
+        """In hints-only mode, an answer that was given outside it is hidden: it may be a solution, or quote one."""
+        sql = "SELECT question, answer, hints_only FROM turns WHERE learner = ? AND conversation = ? ORDER BY id"
         rows = self.database.rows(sql, self.learner, _id(conversation))
-        return [Exchange(question, _ANSWER.validate_json(answer)) for question, answer in rows]
+        return [
+            Exchange(question, _ANSWER.validate_json(answer) if was_hinted or not self.hints_only else _HIDDEN)
+            for question, answer, was_hinted in rows
+        ]
 
     def to_continue(self, conversation: str) -> list[Exchange]:
         if len(earlier := self.exchanges(conversation)) >= MOST_TURNS:
@@ -52,7 +59,7 @@ class Conversations:
 
     def append(self, conversation: str, exchange: Exchange) -> None:
         values = (_id(conversation), now(), exchange.question, _ANSWER.dump_json(exchange.answer).decode())
-        self.database.rows("INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?)", self.learner, *values)
+        self.database.rows("INSERT INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?)", self.learner, *values, self.hints_only)
 
     def delete(self, conversation: str) -> None:
         sql = "DELETE FROM turns WHERE learner = ? AND conversation = ? RETURNING 1"

@@ -8,13 +8,14 @@ from mathcite.agent import recognition
 from mathcite.agent.agent import Event, Options
 from mathcite.agent.answer import Answer, Status
 from mathcite.agent.illustrating import illustration
+from mathcite.agent.serving import sittings
 from mathcite.agent.serving.conversations import Conversations, Exchange
 from mathcite.agent.serving.jobs import Jobs
 from mathcite.agent.serving.service import Service
 from mathcite.agent.serving.users import Role, User
 from mathcite.agent.tutoring.tutor import Tutor
 from mathcite.agent.tutoring.withholding import HINTS_ONLY, finding_without_values, verdict_without_values
-from mathcite.agent.tutoring.working import check_steps, solved
+from mathcite.agent.tutoring.working import as_steps, check_steps, solved
 from mathcite.errors import Forbidden, MathciteError, NotFound
 from mathcite.retrievers.completing import Completion, name_start
 from mathcite.retrievers.hits import Hit, Hits
@@ -24,8 +25,8 @@ from mathcite.retrievers.people.notes import Notes, PassageNote
 from mathcite.retrievers.query import Query, formula_query, read_query
 from mathcite.retrievers.ranking.ranker import SIGNALS
 from mathcite.retrievers.searching import SearchOptions
-from mathcite.retrievers.solutions import is_worked
 from mathcite.tools.compare import compare
+from mathcite.tools.exporting import Exported, exported
 from mathcite.tools.solver.task import Solution
 from mathcite.tools.verdict import Verdict
 from mathcite.tools.working.findings import Working
@@ -83,26 +84,12 @@ class Desk:
 
     @property
     def conversations(self) -> Conversations:
-        return Conversations(self._service.database, self._name())
-
-    def _shown(self, exchange: Exchange) -> Exchange:
-        """An answer from before hints-only mode was set may be a solution, or quote one."""
-        answer = exchange.answer
-        if self.hints_only and (
-            answer.result is not None
-            or answer.model
-            or any(is_worked(hit.kind, hit.title, hit.location.heading or "", hit.text) for hit in answer.citations)
-        ):
-            hidden = Answer(
-                f"{HINTS_ONLY}, so this answer is hidden for now.", Status.ANSWERED, question=answer.question
-            )
-            return Exchange(exchange.question, hidden)
-        return exchange
+        return Conversations(self._service.database, self._name(), self.hints_only)
 
     def conversation(self, conversation: str) -> list[Exchange]:
         if not (exchanges := self.conversations.exchanges(conversation)):
             raise NotFound(f"you have no conversation with the id {conversation!r}")
-        return list(map(self._shown, exchanges))
+        return exchanges
 
     def stream(
         self,
@@ -120,7 +107,11 @@ class Desk:
         question = read_query(question).text
         self.library.searcher.scope({name: options.get(name) for name in ("collections", "kinds", "tags")})  # type: ignore[arg-type]
         if conversation is not None:
-            earlier = [self._shown(each).answer for each in self.conversations.to_continue(conversation)[-_REMEMBERED:]]
+            earlier = [
+                each.answer
+                for each in self.conversations.to_continue(conversation)[-_REMEMBERED:]
+                if each.answer.question
+            ]
             options["history"] = [*earlier, *options.get("history", ())]
             cited = next((each.citations[0].passage_id for each in reversed(earlier) if each.citations), None)
             options["about"] = options.get("about") or (cited if cited and self.library.neighbours(cited) else None)
@@ -212,6 +203,23 @@ class Desk:
     def tutor(self) -> Tutor:
         own = self._service.agent
         return Tutor(own.library, own.model, self.user.name, budget=own.budget, hints_only=self.hints_only)
+
+    def sitting(self) -> sittings.Sitting:
+        return sittings.load(self._service.database, self._name(), self.hints_only)
+
+    def work(self, typed: str) -> None:
+        """Go on with the user's sitting: each line is a step or a command, as in a `Lesson`."""
+        lines, tutor = as_steps(read_query(typed).text), self.tutor()
+        with self._service.turn_of(self._name()):
+            sitting = self.sitting()
+            for line in lines:
+                self.spend()
+                sitting.take(tutor, line.strip())
+                sittings.save(self._service.database, self._name(), sitting)
+
+    def export(self, latex: str) -> Exported:
+        self.spend()
+        return exported(latex, python=not self.hints_only)  # SymPy works out the numbers as it builds a formula
 
     def read_picture(self, data: bytes) -> recognition.Recognised:
         self.spend()

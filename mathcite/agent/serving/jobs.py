@@ -143,17 +143,13 @@ class Jobs:
 
         def work(job: Job) -> None:
             with scratch:
-                folder.mkdir(parents=True, exist_ok=True)
-                paths = [str(shutil.move(Path(scratch.name, name), folder / name)) for name in names]
-            self._in_process(job, "add", paths, collection, vectors)
+                self._in_process(job, "add", scratch.name, str(folder), collection, vectors)
 
         return self._submit(f"Add {names[0]}" + f" and {len(names) - 1:,} more" * (len(names) > 1), work)[0]
 
     def download(self, name: str, vectors: bool = True) -> Job:
-        wanted = open_collection(name)
-        return self._submit(f"Add {wanted.title}", lambda job: self._in_process(job, "download", wanted.name, vectors))[
-            0
-        ]
+        title = f"Add {open_collection(name).title}"
+        return self._submit(title, lambda job: self._in_process(job, "download", name, vectors))[0]
 
     def follow(self, folder: str) -> None:
         """It is listed only while it runs, unless something had changed."""

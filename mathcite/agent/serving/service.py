@@ -2,6 +2,7 @@
 
 import getpass
 import threading
+from weakref import WeakValueDictionary
 
 from mathcite.agent.agent import Agent
 from mathcite.agent.models.loading import LOCAL
@@ -27,6 +28,12 @@ class Service:
         self._own_model = agent.model.name if agent.model else NO_MODEL
         self._agents: dict[str | None, Agent] = {self._own_model: agent}
         self._lock = threading.Lock()
+        self._turns: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+
+    def turn_of(self, name: str) -> threading.Lock:
+        """A second line can be entered before the first is marked."""
+        with self._lock:
+            return self._turns.setdefault(name, threading.Lock())
 
     def models(self, user: User) -> list[str]:
         """No user can name an address for the server to call, and only the owner can start a download."""

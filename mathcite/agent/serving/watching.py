@@ -10,7 +10,7 @@ from watchfiles import Change, watch
 from mathcite.agent.serving.jobs import Jobs
 from mathcite.errors import MathciteError
 from mathcite.retrievers.library import Library
-from mathcite.sources.files.formats import format_of
+from mathcite.sources.files.formats import MACROS, format_of
 
 _LOOK_AGAIN = 2.0  # seconds between looks at which folders there are
 
@@ -35,7 +35,7 @@ class Watcher(threading.Thread):
         if path.is_relative_to(self._library.folder) or path.name.startswith(".") or ".git" in path.parts:
             return False
         is_folder = not path.suffix if change == Change.deleted else change == Change.added and path.is_dir()
-        return is_folder or bool(format_of(path.name)) or path.suffix in (".sty", ".cls")
+        return is_folder or bool(format_of(path.name)) or path.suffix in MACROS
 
     def _catch_up(self) -> None:
         with suppress(MathciteError):  # the queue is full, and the rest wait for the next look

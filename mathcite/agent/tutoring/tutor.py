@@ -84,6 +84,7 @@ class Tutor:
     ) -> None:
         self.library, self.model = (library.without_solutions(), None) if hints_only else (library, load_model(model))
         self.hints_only, self._budget = hints_only, budget or Budget()
+        self.highest_hint = HIGHEST_HINT if hints_only else len(hints.LEVELS)
         self.learner = None if learner is None else _checked(learner, "a learner's name")
         self._database, self._unstored = Database(library.folder), list[Attempt]()
         self._hinted: tuple[object, int] = (None, 0)  # what the last hint was about, and its level
@@ -188,13 +189,12 @@ class Tutor:
     def hint(self, problem: str, steps: str | Iterable[str] = (), level: int | None = None) -> Hint:
         """Each call about the same problem and working goes one level further, unless `level` names one."""
         problem, steps = _checked(problem, "a problem"), as_steps(steps)
-        highest = HIGHEST_HINT if self.hints_only else len(hints.LEVELS)
         if level is None:
-            level = min(self._hinted[1] + 1, highest) if self._hinted[0] == (problem, steps) else 1
+            level = min(self._hinted[1] + 1, self.highest_hint) if self._hinted[0] == (problem, steps) else 1
         elif not 1 <= level <= len(hints.LEVELS):
             raise MathciteError(f"a hint's level is from 1 to {len(hints.LEVELS)}")
-        elif level > highest:
-            raise Forbidden(f"{HINTS_ONLY}, in which hints go up to level {highest}")
+        elif level > self.highest_hint:
+            raise Forbidden(f"{HINTS_ONLY}, in which hints go up to level {self.highest_hint}")
         ladder = hints.for_a_calculation(problem, steps, check_steps(steps, problem))
         if ladder is None:
             worked = self._word_problem(problem)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from mathcite.tools.verdict import Relation, Verdict, provided
+from mathcite.tools.verdict import Relation, Verdict
 from mathcite.tools.working.findings import Finding, Mark
 
 HINTS_ONLY = "Your teacher has set hints-only mode"
@@ -21,16 +21,22 @@ _MARKS = {
     Mark.UNCHECKED: "That could not be checked",
     Mark.GIVEN: "That is taken as given",
 }
+_QUALIFIED = ", though not for every value"  # the values that are left out may be the roots that were asked for
 _SOLUTIONS = {"lost": "It loses a solution", "gained": "It lets in something that is not a solution"}
 
 
 def verdict_without_values(verdict: Verdict) -> Verdict:
     """Its counterexample is left, for wording an answer by, and is the caller's to drop."""
     is_sampled = verdict.relation == Relation.EQUIVALENT and not verdict.proved
-    reason = _RELATIONS[verdict.relation] + " at every point tried" * is_sampled + provided(verdict.conditions) + "."
-    return replace(verdict, reason=reason)
+    reason = (
+        _RELATIONS[verdict.relation]
+        + " at every point tried" * is_sampled
+        + _QUALIFIED * bool(verdict.conditions)
+        + "."
+    )
+    return replace(verdict, reason=reason, conditions=())
 
 
 def finding_without_values(finding: Finding) -> Finding:
-    reason = _SOLUTIONS.get(finding.solutions or "", _MARKS[finding.mark]) + provided(finding.conditions) + "."
-    return replace(finding, reason=reason, counterexample=None)
+    reason = _SOLUTIONS.get(finding.solutions or "", _MARKS[finding.mark]) + _QUALIFIED * bool(finding.conditions) + "."
+    return replace(finding, reason=reason, conditions=(), counterexample=None)

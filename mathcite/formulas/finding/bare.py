@@ -27,6 +27,7 @@ _OPERATORS_BY_NAME = FUNCTIONS - {"span", "rank", "End", "Re"} | {"sqrt", "cbrt"
 _INTERVAL = re.compile(r"[\[(]-?\w+, ?-?[\w∞]+[\])]")
 _CONSTANTS = frozenset({*GREEK, "inf", "infinity", "infty", "oo", "xy"})
 _LETTERS = re.compile(r"\\?[a-zA-ZÀ-ÖØ-öø-ž]+")
+_RELATION = re.compile("[=<>≤≥≠]")
 _CHUNK = re.compile(r"\S+")
 _NOT_MATH = re.compile(
     r"://|www\.|@|[$`€£]|^\d+([-/])\d+\1\d{2,4}$|^\(?[a-z]\)$|^[a-zA-Z]\.[a-zA-Z]\.?$|^\d{4}[-–]\d{2,4}$|^-{2,}$|\*\*$|^\*"
@@ -107,6 +108,15 @@ def _joins(left: _Chunk, right: _Chunk, is_first: bool) -> bool:
     )
 
 
+def _starts_a_statement(prose: str, run: list[_Chunk], following: _Chunk) -> bool:
+    """On a line of its own, after a whole one: `3x + 6 = 21` and then `3x = 15` is not `21 3x`."""
+    last = run[-1]
+    if "\n" not in prose[last.start : following.start] or last.text[-1] in _OPERATOR or _RELATION.match(following.text):
+        return False
+    line = prose[following.start : following.start + 200].partition("\n")[0]
+    return bool(_RELATION.search(line) and _RELATION.search(prose, run[0].start, following.start))
+
+
 def _continues(prose: str, run: list[_Chunk], following: _Chunk, depth: int) -> bool:
     last = run[-1]
     if "$" in following.text or "`" in following.text:
@@ -114,6 +124,8 @@ def _continues(prose: str, run: list[_Chunk], following: _Chunk, depth: int) -> 
     if depth > 0:  # only a word of English ends a formula whose bracket is still open
         is_math = all(map(_is_mathematical, _LETTERS.finditer(following.text)))
         return is_math or following.text in ("or", "and") or "\\" in prose[run[0].start : following.start]
+    if _starts_a_statement(prose, run, following):
+        return False
     if last.stops and ">" in following.text and re.search(r"<[^>=]+$", last.text):  # <u, v>
         return True
     is_product = last.kind == _Kind.OPERATOR and following.text in ("an", "at", "as", "be", "by", "id")

@@ -1,5 +1,6 @@
 """Running text as words and formulas: finding them, and cutting the text only between them."""
 
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 
@@ -30,6 +31,14 @@ def blank_out(prose: str, spans: Iterable[Span], filler: str = " ") -> str:
         parts += [prose[at : span.outer_start], filler * (span.outer_end - span.outer_start)]
         at = span.outer_end
     return "".join(parts) + prose[at:]
+
+
+def on_one_line(text: str) -> str:
+    """With a comma where a line break alone parted two formulas."""
+    for first, second in reversed(list(itertools.pairwise(find_formulas(text)))):
+        if (gap := text[first.outer_end : second.outer_start]).isspace() and "\n" in gap:
+            text = f"{text[: first.outer_end]}, {text[second.outer_start :]}"
+    return " ".join(text.split())
 
 
 def sentences(text: str) -> Iterator[tuple[int, int]]:

@@ -159,6 +159,8 @@ class Terms(Atoms):
             node = self._number(item)
         else:
             node = self._applied(self.named(item), base)
+            if node.kind == "apply" and len(node.children) == 2 and node.children[0].text in ("abs", "floor", "ceil"):
+                node = function(node.children[0].text, node.children[1])  # by name, in place of its brackets
         return self._postfixed(node)
 
     def _prefixed(self, symbol: str) -> Node:

@@ -18,7 +18,7 @@ from mathcite.formulas.searching.subformulas import subformulas
 from mathcite.formulas.symbols import RELATIONS
 from mathcite.formulas.tree import EMPTY, Node
 
-SCHEME = "3"  # raise it when the tuples of any formula change: libraries then rebuild their index
+SCHEME = "4"  # raise it when the tuples of any formula change: libraries then rebuild their index
 _MAX_LOCATION = 8
 _MAX_PATH = 3
 _RUN = 4

@@ -20,8 +20,9 @@ _STEPS = (
     """
     CREATE TABLE IF NOT EXISTS turns (
         id INTEGER PRIMARY KEY, learner TEXT NOT NULL, conversation TEXT NOT NULL, time TEXT NOT NULL,
-        question TEXT NOT NULL, answer TEXT NOT NULL);
+        question TEXT NOT NULL, answer TEXT NOT NULL, hints_only INTEGER NOT NULL);
     CREATE INDEX IF NOT EXISTS turns_by_learner ON turns (learner, conversation);
+    CREATE TABLE IF NOT EXISTS sittings (learner TEXT PRIMARY KEY, sitting TEXT NOT NULL);
     CREATE TABLE IF NOT EXISTS cards (
         learner TEXT NOT NULL, name TEXT NOT NULL, latex TEXT NOT NULL, PRIMARY KEY (learner, name));
     CREATE TABLE IF NOT EXISTS notes (
@@ -36,6 +37,7 @@ _STEPS = (
 )
 _PERSONAL = {
     "turns": "conversation, time, question, answer",
+    "sittings": "sitting",
     "cards": "name, latex",
     "notes": "time, passage_id, about, text",
     "unanswered": "time, question",
@@ -78,8 +80,9 @@ class Database:
                 table: list(map(dict, db.execute(f"SELECT {columns} FROM {table} WHERE learner = ?", (learner,))))
                 for table, columns in _PERSONAL.items()
             }
-        for turn in found["turns"]:
-            turn["answer"] = json.loads(turn["answer"])
+        for table, column in (("turns", "answer"), ("sittings", "sitting")):
+            for row in found[table]:
+                row[column] = json.loads(row[column])
         return {table: rows for table, rows in found.items() if rows}
 
     def erase(self, learner: str) -> int:

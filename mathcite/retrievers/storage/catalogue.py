@@ -101,11 +101,12 @@ class Catalogue:
                     self._put_meanings(passage.id, passage.text)
             self.rows(f"PRAGMA user_version = {FORMAT}")
 
-    def hide(self, is_hidden: Callable[[str, str, str, str], bool]) -> None:
-        """Passages, by their kind, title, heading and text. The view stands in for the table in every query."""
-        self._db.create_function("is_hidden", 4, is_hidden, deterministic=True)
-        self.rows("""CREATE TEMP VIEW passages AS SELECT * FROM main.passages p
-            WHERE NOT is_hidden(kind, (SELECT title FROM documents WHERE id = p.document), heading, text)""")
+    def hide(self, is_hidden: Callable[[str, str, str, str, str], bool]) -> None:
+        """Passages, by their kind, path, title, heading and text. The view stands in for the table in every query."""
+        self._db.create_function("is_hidden", 5, is_hidden, deterministic=True)
+        self.rows("""CREATE TEMP VIEW passages AS SELECT * FROM main.passages p WHERE NOT (
+            SELECT is_hidden(p.kind, f.path, d.title, p.heading, p.text)
+            FROM documents d JOIN files f ON f.id = d.file WHERE d.id = p.document)""")
 
     def close(self) -> None:
         self._db.close()

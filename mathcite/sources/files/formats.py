@@ -36,6 +36,8 @@ _ROOTS = {
 }
 _BY_ROOT = {root: reader for reader, roots in _ROOTS.items() for root in roots.split()}
 
+MACROS = (".sty", ".cls")  # read only for the files that use them
+
 
 def format_of(name: str) -> str | None:
     return next((reader for ending, reader in FORMATS.items() if name.lower().endswith(ending)), None)

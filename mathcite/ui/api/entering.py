@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, FiniteFloat
 
 from mathcite.agent.recognition import Recognised
 from mathcite.retrievers.completing import Completion
-from mathcite.tools.exporting import Exported, exported
+from mathcite.tools.exporting import Exported
 from mathcite.ui.api.requests import AtDesk, Body, Text
 
 router = APIRouter()
@@ -32,8 +32,7 @@ class Completions(BaseModel):
 
 @router.post("/v1/formulas/export")
 def export(request: ExportRequest, desk: AtDesk) -> Exported:
-    desk.spend()
-    return exported(request.latex)
+    return desk.export(request.latex)
 
 
 @router.post("/v1/complete")

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from anyio import to_thread
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mathcite.agent.serving.service import Service
@@ -60,6 +60,14 @@ def _offered(authorization: str) -> str:
 def _cookie(request: Request, what: str) -> str:
     """A browser shares cookies among the ports of a host, which may be serving other libraries."""
     return f"mathcite-{what}-{(request.scope.get('server') or ('', ''))[1]}"
+
+
+def _dead_link(request: Request) -> Response:
+    cause = "link is wrong, or has been revoked: ask your teacher for a new one"
+    if "text/html" not in request.headers.get("accept", ""):
+        return refusal(request.scope["path"], 401, f"your {cause}")
+    head = '<!doctype html><title>mathcite</title><meta name="viewport" content="width=device-width">'
+    return HTMLResponse(f'{head}<link rel="icon" href="data:,"><p>Your {cause}. <a href="/leave">Leave</a></p>', 401)
 
 
 class Guard:
@@ -117,10 +125,10 @@ class Guard:
         if path.startswith(JOIN):
             if await self._learner(token := path.removeprefix(JOIN)):
                 return self._with_cookie(request, RedirectResponse("/", 303), "link", token)
-            return refusal(path, 401, "this link is wrong, or has been revoked: ask your teacher for a new one")
+            return _dead_link(request)
         if (user := await self._user(request)) is None:
             if _cookie(request, "link") in request.cookies:
-                return refusal(path, 401, "your link has been revoked: ask your teacher for a new one, or go to /leave")
+                return _dead_link(request)
             return refusal(path, 401, "this server needs its token", {"www-authenticate": 'Basic realm="mathcite"'})
         request.state.user = user
         if not path.startswith(_FILES):

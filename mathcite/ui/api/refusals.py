@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from mathcite.errors import Forbidden, MathciteError, NotFound, TooFast
 
 _STATUSES = {NotFound: 404, Forbidden: 403, TooFast: 429}
+DOUBLE_THEM = "In JSON, each of LaTeX's backslashes is written twice"
 _OPENAI = ("/v1/chat/", "/v1/models")
 
 
@@ -51,5 +52,9 @@ def handle_errors(app: FastAPI) -> None:
     async def refuse_body(request: Request, error: RequestValidationError) -> JSONResponse:
         faults = error.errors()[:10]
         detail = "; ".join(f"{'.'.join(map(str, fault['loc']))[:200]}: {fault['msg']}" for fault in faults)
+        if faults[0]["type"] == "json_invalid":
+            detail = f"the body is not JSON: {faults[0]['ctx']['error']}. {DOUBLE_THEM}"
+        elif isinstance(error.body, bytes):
+            detail = "the body must be JSON, sent with the header `Content-Type: application/json`"
         is_too_large = any(fault["type"].endswith("too_long") for fault in faults)
         return refusal(request.scope["path"], 413 if is_too_large else 422, detail)

@@ -1,18 +1,31 @@
 """What the routes share: the user's desk, the limits of a body, and streaming."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Annotated
 
 from fastapi import Depends, Request
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from mathcite.agent.serving.desk import Desk
 from mathcite.agent.tutoring.working import MAX_STEPS
 from mathcite.retrievers.people.text import MAX_NAME
 from mathcite.retrievers.query import MAX_QUERY_LENGTH
+from mathcite.ui.api.refusals import DOUBLE_THEM
 
-Text = Annotated[str, Field(max_length=MAX_QUERY_LENGTH)]
+# What JSON makes of \frac, \beta, \times and \right.
+_SWALLOWED = re.compile(r"\f(?:rac|orall)|\x08[a-z]|\t(?:imes|heta|ext\{)|\r(?:ight\W|angle|ho\b)")
+
+
+def _whole(text: str) -> str:
+    if found := _SWALLOWED.search(text):
+        raise ValueError(f"{json.dumps(found[0])} has lost its backslash. {DOUBLE_THEM}")
+    return text
+
+
+Text = Annotated[str, Field(max_length=MAX_QUERY_LENGTH), AfterValidator(_whole)]
 Name = Annotated[str, Field(max_length=MAX_NAME)]
 Texts = Annotated[list[Text], Field(max_length=MAX_STEPS)]
 EVENTS = "text/event-stream"

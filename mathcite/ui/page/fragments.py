@@ -24,6 +24,11 @@ class Latex(Body):
     latex: Text
 
 
+@router.get("/reachable", status_code=204)
+async def reachable() -> None:
+    """The guard says why not."""
+
+
 @router.post("/preview")
 def preview(request: Typing, desk: AtDesk) -> dict[str, object]:
     has_typing = any(

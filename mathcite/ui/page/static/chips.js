@@ -22,7 +22,7 @@ async function search(latex) {
 
 async function copyAs(form, latex) {
   const text = (await call("/v1/formulas/export", { latex }))[form];
-  if (!text) throw new Error("part of this formula has no known meaning, so it has no Python form");
+  if (!text) throw new Error("it has no Python form: part of it has no known meaning, or the class is in hints-only mode");
   await copy(text);
 }
 

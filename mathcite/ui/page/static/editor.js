@@ -7,12 +7,27 @@ const PAD = `<canvas width="1200" height="400" role="img" aria-label="Draw here"
 <button type="button" class="plain" name="read">Read it</button> <button type="button" class="plain" name="undo">Undo</button>
 <button type="button" class="plain" name="clear">Clear</button></p>`;
 
+// Left to itself, MathLive takes x^10 for x¹·0, abs for a product, and what follows log for its base.
+function readAsTyped(field) {
+  field.smartSuperscript = false;
+  field.inlineShortcuts = { ...field.inlineShortcuts, log: "\\log", abs: "\\operatorname{abs}" };
+  let typed = "";
+  const leaveAfterANumber = ({ key }) => {
+    if (key === "Shift") return;
+    if (/\^-?\d+(\.\d+)?$/.test(typed) && /^[^\d.^ ]$/.test(key)) field.executeCommand("moveAfterParent");
+    typed = key.length === 1 ? typed + key : "";
+  };
+  field.addEventListener("keydown", leaveAfterANumber, true);
+  field.addEventListener("pointerdown", () => (typed = ""));
+}
+
 async function mathField(holder, keys) {
   const { MathfieldElement } = await import("./vendor/mathlive/mathlive.min.mjs");
   MathfieldElement.fontsDirectory = "/page/static/vendor/mathlive/fonts";
   MathfieldElement.soundsDirectory = null;
   const field = holder.appendChild(new MathfieldElement());
   field.ariaLabel = "Formula";
+  readAsTyped(field);
   field.mathVirtualKeyboardPolicy = "manual";
   // Outside the dialog, the keys could not be pressed.
   const keyboard = window.mathVirtualKeyboard;

@@ -1,5 +1,5 @@
 // <math-entry>: a box for words, typed formulas and chips, with a live preview and completions.
-import { call, made, send, telling } from "./common.js";
+import { call, made, send, sentence, tell, telling } from "./common.js";
 import { edit } from "./editor.js";
 
 const PAUSE = 150; // milliseconds
@@ -94,7 +94,10 @@ class MathEntry extends HTMLElement {
 
   submit(text = this.value) {
     if (!text) return this.#box.focus();
+    const typed = [...this.#box.childNodes];
     if (!this.hasAttribute("keep")) this.#box.replaceChildren();
+    // Gradio doesn't say when what it sends is lost.
+    call("/page/reachable").catch((error) => (this.value || this.#box.replaceChildren(...typed), tell(sentence(error))));
     this.changed(false);
     send(this, "submit", { text });
     this.dispatchEvent(new Event("entered", { bubbles: true }));

@@ -13,9 +13,9 @@ async function showPassage(id) {
   return box;
 }
 
-async function noted(change, id) {
+async function noted(change, id, draft = "") {
   await change;
-  (await showPassage(id)).querySelector("textarea").focus();
+  Object.assign((await showPassage(id)).querySelector("textarea"), { value: draft }).focus();
   send(document.querySelector("#notes .view"), "click");
 }
 
@@ -33,8 +33,10 @@ const CLICKS = {
   "[data-passage]": async ({ dataset }) => {
     (await showPassage(dataset.passage)).querySelector(".here").scrollIntoView({ block: "nearest" });
   },
-  "[data-unnote]": ({ dataset }) =>
-    noted(call(`/v1/notes/${dataset.unnote}`, undefined, "DELETE"), document.querySelector("[data-note]").dataset.note),
+  "[data-unnote]": ({ dataset }) => {
+    const form = document.querySelector("[data-note]");
+    return noted(call(`/v1/notes/${dataset.unnote}`, undefined, "DELETE"), form.dataset.note, form.elements.text.value);
+  },
   "a.citation": showSource,
   ".formula": openMenu,
 };

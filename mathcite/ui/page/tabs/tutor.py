@@ -1,17 +1,15 @@
 """Tutor: a problem, and working that is marked a line at a time."""
 
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from html import escape
 from typing import Any
 
 import gradio as gr
 
-from mathcite.agent.serving.desk import Desk
-from mathcite.agent.tutoring.lesson import ANOTHER, Lesson, Reply
+from mathcite.agent.serving.sittings import Sitting
+from mathcite.agent.tutoring.lesson import ANOTHER, Reply
 from mathcite.agent.tutoring.tutor import Progress
-from mathcite.errors import MathciteError
-from mathcite.retrievers.query import read_query
+from mathcite.formulas.finding.prose import on_one_line
 from mathcite.tools.working.findings import Mark
 from mathcite.ui.account import count
 from mathcite.ui.page.views.markup import button, rendered, typed
@@ -19,30 +17,6 @@ from mathcite.ui.page.wiring import EVENT, DeskOf, alerting, entry, sent, view
 
 _COMMANDS = {"hint": "Hint", "undo": "Take back a line", "practice": "Another like it"}
 _START = "Give a problem, and then your working a line at a time. Each line is checked as you enter it."
-
-
-class Sitting:
-    def __init__(self) -> None:
-        self.lesson: Lesson | None = None
-        self.said: list[tuple[str, Reply, bool]] = []  # each line, its reply, and whether it stands
-        self.lock = threading.Lock()
-
-    def __deepcopy__(self, _: object) -> "Sitting":
-        return Sitting()  # Gradio copies the first state for each visitor
-
-    def take(self, desk: Desk, line: str) -> None:
-        tutor, lesson = desk.tutor(), self.lesson
-        if not lesson or (lesson.tutor.learner, lesson.tutor.hints_only) != (tutor.learner, tutor.hints_only):
-            lesson = self.lesson = Lesson(tutor, lesson.problem if lesson else "")
-            self.said = []
-        steps, length = lesson.steps, len(lesson.steps)
-        reply = lesson.reply(line)
-        if lesson.steps is not steps:
-            self.said = []
-        elif len(steps) < length:
-            del self.said[max(place for place, (_, _, stands) in enumerate(self.said) if stands) :]
-        else:
-            self.said.append((line if reply.mark else "", reply, len(steps) > length))
 
 
 def _line(text: str, reply: Reply) -> str:
@@ -55,9 +29,9 @@ def _line(text: str, reply: Reply) -> str:
 
 
 def _sheet(sitting: Sitting, after: str = "") -> str:
-    problem = sitting.lesson.problem if sitting.lesson else ""
+    problem = sitting.standing.problem
     heading = f'<h2 class="said">{typed(problem)}</h2>' if problem else f'<p class="whence">{_START}</p>'
-    lines = "".join(_line(text, reply) for text, reply, _ in sitting.said)
+    lines = "".join(_line(line.typed, line.reply) for line in sitting.lines)
     return f'<div role="log" aria-label="Your working">{heading}<ol class="sheet">{lines}</ol>{after}</div>'
 
 
@@ -72,31 +46,33 @@ def _progress(progress: Progress) -> str:
 
 def build(page: gr.Blocks, tab: gr.Tab, desk_of: DeskOf) -> None:
     problem = entry("problem", "Problem", "Start", "solve 3(x + 2) = 21")
-    state, sheet = gr.State(Sitting()), view(_sheet(Sitting()))
+    sheet = view(_sheet(Sitting()))
     line = entry("line", "Your next line", "Check", "3x + 6 = 21")
     commands = view(
         f'<p class="commands">{" ".join(button(text, action=name) for name, text in _COMMANDS.items())}</p>'
     )
     progress = view()
 
-    def taking(field: str, lead: str = "") -> Callable[..., Any]:
-        def take(sitting: Sitting, event: gr.EventData, request: gr.Request) -> tuple[str, str]:
-            desk = desk_of(request)
-            with sitting.lock:
-                with alerting() as alerts:
-                    desk.spend()
-                    text = " ".join(read_query(sent(event, field)).text.split())
-                    if text == "hint" and not (sitting.lesson and sitting.lesson.problem):
-                        raise MathciteError("give a problem first")
-                    sitting.take(desk, lead + text)
-                return _sheet(sitting, "".join(alerts)), _progress(desk.tutor().progress())
+    def show(request: gr.Request, alerts: Sequence[str] = ()) -> tuple[str, str]:
+        desk = desk_of(request)
+        return _sheet(desk.sitting() if desk.user.name else Sitting(), "".join(alerts)), _progress(
+            desk.tutor().progress()
+        )
+
+    def taking(read: Callable[[gr.EventData], str]) -> Callable[..., Any]:
+        def take(event: gr.EventData, request: gr.Request) -> tuple[str, str]:
+            with alerting() as alerts:
+                desk_of(request).work(read(event))
+            return show(request, alerts)
 
         return take
 
-    def arrive(request: gr.Request) -> str:
-        return _progress(desk_of(request).tutor().progress())
+    def arrive(request: gr.Request) -> tuple[str, str]:
+        return show(request)
 
-    problem.submit(taking("text", "problem "), state, [sheet, progress], **EVENT)
-    line.submit(taking("text"), state, [sheet, progress], **EVENT)
-    commands.click(taking("action"), state, [sheet, progress], **EVENT)
-    tab.select(arrive, None, progress, **EVENT)
+    shown = [sheet, progress]
+    # A problem's lines are one problem, and may each be an equation.
+    problem.submit(taking(lambda event: "problem " + on_one_line(sent(event, "text"))), None, shown, **EVENT)
+    line.submit(taking(lambda event: sent(event, "text")), None, shown, **EVENT)
+    commands.click(taking(lambda event: sent(event, "action")), None, shown, **EVENT)
+    tab.select(arrive, None, shown, **EVENT)
