@@ -21,6 +21,7 @@ import httpx
 from common import DATA, arguments, collection_library, read_rows
 
 LEARNERS, EVERY, SECONDS = 80, 20, 120
+SESSIONS = {}
 COLLECTION, UPLOAD = "statproofbook", DATA / "library" / "active-calculus.tar.xz"
 
 
@@ -45,8 +46,10 @@ async def through_the_api(client, question, _):
 
 
 async def through_the_page(client, question, function):
-    """As the page's script sends it."""
-    session = secrets.token_hex(6)
+    """As the page's script sends it, after fetching the page the first time."""
+    if client not in SESSIONS:
+        (await client.get("/")).raise_for_status()
+    session = SESSIONS.setdefault(client, secrets.token_hex(6))
     body = {"data": [None, [], None, "anyone"], "event_data": {"text": question}, "fn_index": function}
     (await client.post("/gradio_api/queue/join", json=body | {"session_hash": session})).raise_for_status()
     async with client.stream("GET", "/gradio_api/queue/data", params={"session_hash": session}) as events:

@@ -39,6 +39,7 @@ def listen(host: str, port: str, settings: Settings) -> socket.socket:
 
 def run(agent: Agent, listener: socket.socket, settings: Settings) -> None:
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+    os.environ["GRADIO_ANALYTICS_CACHE_FREQUENCY"] = str(sys.maxsize)  # or it runs pandas after every event
     import uvicorn
 
     from mathcite.agent.serving.service import Service
@@ -50,7 +51,9 @@ def run(agent: Agent, listener: socket.socket, settings: Settings) -> None:
 
     worker.warm_up()
     service = Service(agent)
-    app = Guard(mount_page(create_api(service), service), service, settings)
+    api = create_api(service)
+    app = Guard(mount_page(api, service), service, settings)
+    api.openapi()
     _warm_up(agent)
     host, port = listener.getsockname()[:2]
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
@@ -70,7 +73,8 @@ def _is_a_fault(record: logging.LogRecord) -> bool:
 
 def _warm_up(agent: Agent) -> None:
     """Loading a model or collecting garbage holds the interpreter, and no request is answered meanwhile."""
-    Agent(agent.library).ask("why is $a^2 + b^2 = c^2$ in a right triangle?")
+    for question in ("why is $a^2 + b^2 = c^2$ in a right triangle?", "plot x"):
+        Agent(agent.library).ask(question)
     sys.setswitchinterval(0.001)  # the loop needs the interpreter several times for each reply
     # What survives a full collection is left out of the next, which is then short however full the caches are.
     gc.callbacks.append(lambda phase, about: gc.freeze() if (phase, about["generation"]) == ("stop", 2) else None)

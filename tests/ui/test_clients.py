@@ -95,8 +95,8 @@ def test_langchain(library):
 
 
 def test_what_a_notebook_shows(agent):
-    hits = agent.library.search("Basel problem", 2)
-    assert ("**Basel" in hits._repr_markdown_(), "<script" in hits._repr_markdown_()) == (True, False)
+    hits = agent.library.search("Euler series", 2)
+    assert ("**Euler**" in hits._repr_markdown_(), "<script" in hits._repr_markdown_()) == (True, False)
     assert "](data:image/svg+xml;base64," in agent.ask("plot x^2")._repr_markdown_()
     assert parse("x^10")._repr_latex_() == r"$\displaystyle x^{10}$"
     assert compare("x", "x")._repr_markdown_().startswith("**equivalent**")

@@ -15,7 +15,7 @@ aria-autocomplete="list" spellcheck="false" autocapitalize="off"></div><button t
 function textOf(node) {
   if (node.dataset?.latex) return ` $${node.dataset.latex}$`;
   if (node.nodeName === "BR") return "\n";
-  return node.nodeValue ?? [...node.childNodes].map(textOf).join("");
+  return node.nodeValue ?? (node.nodeName === "DIV" ? "\n" : "") + [...node.childNodes].map(textOf).join("");
 }
 
 class MathEntry extends HTMLElement {
