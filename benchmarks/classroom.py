@@ -88,12 +88,16 @@ async def lesson(address, token, options):
         each["id"] for each in (await teacher.get("/config")).json()["dependencies"] if each["api_name"] == "ask"
     )
 
+    turns = [asyncio.Lock() for _ in clients]
+
     async def ask(number, question):
         await asyncio.sleep(EVERY * (number // LEARNERS if options.together else number / LEARNERS))
         started = time.perf_counter()
         try:
             way = through_the_page if options.page else through_the_api
-            outcomes[await way(clients[number % LEARNERS], question, function)] += 1
+            async with turns[number % LEARNERS]:  # a page has one stream
+                outcome = await way(clients[number % LEARNERS], question, function)
+            outcomes[outcome] += 1
         except httpx.HTTPError as error:
             outcomes[repr(error)] += 1
         times.append(time.perf_counter() - started)

@@ -53,6 +53,8 @@ class Agent:
         self.library, self.budget = library.without_solutions() if hints_only else library, budget or Budget()
         self.nli = (TextEntailment(nli) if isinstance(nli, str) else nli) if nli else None
         self.model = None if hints_only else load_model(model)
+        # The rest wait their turn, where they take nothing from a server's loop. With a model, most are only waiting.
+        self._places = threading.BoundedSemaphore(32 if self.model else 6)
         steps, graph = Steps(self.library, self.model, self.nli, self.budget, hints_only), StateGraph(State)
         for name, (step, onward) in steps.graph().items():
             graph.add_node(name, partial(_run_step, step))
@@ -102,7 +104,8 @@ class Agent:
             tell=tell,
             abandoned=abandoned,
         )
-        with tracing_context(enabled=False):  # or a LangSmith key in the environment would send the question away
+        # With tracing, a LangSmith key in the environment would send the question away.
+        with self._places, tracing_context(enabled=False):
             state = self.graph.invoke(start, {"recursion_limit": 20 + 2 * self.budget.steps})
         return Steps.signed(state)  # type: ignore[arg-type]
 

@@ -50,7 +50,7 @@ class _Worker:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env={**os.environ, "OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"},
-            start_new_session=True,  # so that Ctrl-C reaches only the parent
+            process_group=0,  # so that Ctrl-C reaches only the parent
         )
         self.owner, self.ready = os.getpid(), False
 
@@ -82,7 +82,7 @@ class _Worker:
 
 
 _idle: list[_Worker] = []
-_places = threading.BoundedSemaphore(min(os.cpu_count() or 1, 8))
+_places = threading.BoundedSemaphore(min((os.cpu_count() or 1) + 2, 8))  # two slow problems must not hold up the rest
 os.register_at_fork(after_in_child=_idle.clear)
 
 
@@ -164,6 +164,7 @@ def serve() -> None:
     os.dup2(2, 1)  # nothing that a library prints may get among the replies
     with suppress(ValueError, OSError):  # macOS doesn't take this limit
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
+    os.nice(3)  # a server's replies come first
     sys.set_int_max_str_digits(0)
     sys.setrecursionlimit(3000)
     signal.signal(signal.SIGALRM, _on_alarm)

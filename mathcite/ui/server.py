@@ -78,6 +78,7 @@ def _warm_up(agent: Agent) -> None:
     sys.setswitchinterval(0.001)  # the loop needs the interpreter several times for each reply
     # What survives a full collection is left out of the next, which is then short however full the caches are.
     gc.callbacks.append(lambda phase, about: gc.freeze() if (phase, about["generation"]) == ("stop", 2) else None)
+    gc.set_threshold(700, 10, 2)
     gc.collect()
     threading.Thread(target=_collect_when_idle, daemon=True).start()
 

@@ -10,6 +10,7 @@ from fastapi.security import HTTPBearer
 
 from mathcite.agent.serving.service import Service
 from mathcite.ui.api import asking, completions, entering, keeping, owning, tutoring
+from mathcite.ui.api.guard import HEALTHY
 from mathcite.ui.api.refusals import RESPONSES, handle_errors
 from mathcite.ui.connecting.mcp_server import over_http
 
@@ -36,6 +37,6 @@ def create_api(service: Service) -> FastAPI:
 
     @app.get("/health")
     async def health() -> dict[str, str]:
-        return {"status": "ok"}
+        return HEALTHY
 
     return app

@@ -1,5 +1,6 @@
 """What a request must pass before it reaches the page or the API, and who it turns out to be from."""
 
+import asyncio
 import base64
 import hashlib
 import ipaddress
@@ -10,7 +11,7 @@ from urllib.parse import urlsplit
 from anyio import to_thread
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mathcite.agent.serving.service import Service
@@ -22,6 +23,7 @@ from mathcite.ui.api.refusals import refusal, refusal_of
 
 MAX_BODY, MAX_PICTURE, MAX_UPLOAD = 1, 20, 1024  # MiB
 REQUESTS_A_MINUTE = 1200
+HEALTHY = {"status": "ok"}
 JOIN = "/join/"
 _FILES = ("/assets/", "/static/", "/page/static/")
 _COOKIE_SECONDS = 365 * 24 * 3600
@@ -75,7 +77,7 @@ class Guard:
         self._app, self._service, self._public = app, service, settings.url or ""
         given = {Role.OWNER: settings.token, Role.GUEST: settings.ask_token}
         self._tokens = {role: token.encode() for role, token in given.items() if token}
-        self._rate = Rate(REQUESTS_A_MINUTE, "requests")
+        self._rate, self._door = Rate(REQUESTS_A_MINUTE, "requests"), asyncio.Lock()
 
     def _misdirected(self, request: Request) -> str | None:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
@@ -118,8 +120,10 @@ class Guard:
         path, headers = request.scope["path"], request.headers
         if cause := self._misdirected(request):
             return refusal(path, 403, cause)
-        if path == "/health":
-            return None
+        if path == "/health":  # here, since each line run under load is another wait for the interpreter
+            return JSONResponse(HEALTHY) if request.method == "GET" else None
+        async with self._door:  # one to a turn of the loop, so that a class's worth at once doesn't hold it
+            await asyncio.sleep(0)
         if path == "/leave":
             return self._with_cookie(request, RedirectResponse("/", 303), "link", "")
         if path.startswith(JOIN):
