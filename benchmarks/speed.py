@@ -1,6 +1,6 @@
 """Time adding, searching and asking through Python, the command line and HTTP, on a small and a large library.
 
-python benchmarks/speed.py [--work DIR]
+python benchmarks/speed.py [--work DIR] [--small]
 """
 
 import re
@@ -50,11 +50,17 @@ def time_library(name, work):
         for label, change in (("renamed", variants.renamed), ("with wildcards", variants.with_wildcards)):
             formulas = [variant for _, variant in variants.sample(library, change, 50, seed="timing")]
             print(f"{name}: Python search for a formula, {label}:", median_ms(library.search_formulas, formulas))
+        # Each way of asking starts from the token cache that `add` left, and not from what the last has put in it.
+        cache, as_added = folder / "tokens.cache", shutil.copy(folder / "tokens.cache", work)
         print(f"{name}: Python ask:", median_ms(Agent(library).ask, questions))
+        cache.unlink()
+        print(f"{name}: Python ask, token cache emptied:", median_ms(Agent(library).ask, questions))
+    shutil.copy(as_added, cache)
     print(
         f"{name}: command line ask:",
         median_ms(run, [[*MATHCITE, "ask", "--library", folder, q] for q in questions[:5]]),
     )
+    shutil.copy(as_added, cache)
     with subprocess.Popen(
         [*MATHCITE, "serve", "--library", folder, "--port", "0"], stderr=subprocess.PIPE, text=True
     ) as server:
@@ -68,10 +74,10 @@ def time_library(name, work):
 
 
 def main():
-    options = arguments(__doc__)
+    options = arguments(__doc__, small="only the small library")
     for words in (["--help"], ["check", "(x+1)^2", "x^2+2x+1"]):
         print(f"command line {words[0]}:", median_ms(run, [[*MATHCITE, *words]] * 5))
-    for name in ("statproofbook", "planetmath"):
+    for name in ("statproofbook", "planetmath")[: 1 if options.small else 2]:
         time_library(name, options.work)
 
 

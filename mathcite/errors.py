@@ -15,6 +15,10 @@ class Forbidden(MathciteError):
     """This user may not do that."""
 
 
+class Unwritable(MathciteError):
+    """The disk is full, or the folder can't be written to."""
+
+
 class TooFast(MathciteError):
     def __init__(self, message: str, seconds: int) -> None:
         super().__init__(message)

@@ -13,7 +13,7 @@ from typing import Self, Unpack
 
 from filelock import FileLock, Timeout
 
-from mathcite.errors import MathciteError, NotFound
+from mathcite.errors import MathciteError, NotFound, Unwritable
 from mathcite.formulas.finding.meanings import key_of
 from mathcite.formulas.finding.prose import shorten
 from mathcite.retrievers.adding import Adding
@@ -27,7 +27,10 @@ from mathcite.retrievers.ranking.ranker import SIGNALS
 from mathcite.retrievers.searching import STARTER, Filters, Searcher, SearchOptions
 from mathcite.retrievers.showing.explaining import plain_hit
 from mathcite.retrievers.solutions import WORKED_KINDS, is_worked
+from mathcite.retrievers.storage.backups import back_up
 from mathcite.retrievers.storage.catalogue import Catalogue, Stored, embedded_text
+from mathcite.retrievers.storage.checking import Checkup, check_up
+from mathcite.retrievers.storage.failures import IndexFailure
 from mathcite.retrievers.storage.indexes import Indexes
 from mathcite.retrievers.storage.watched import Watched, leave_out, watch, watched_folders
 from mathcite.settings import Settings, default_library
@@ -99,15 +102,19 @@ class Library:
         return self._view
 
     def _catch_up(self, embedder: str | None) -> None:
-        if embedder and embedder != self._indexes.embedder:
+        if embedder and (embedder != self._indexes.embedder or self._catalogue.get("embedder is changing")):
             with self._writing() as catalogue:
                 self._indexes.change_embedder(catalogue, embedder)
                 self._indexes.update_store(catalogue, self._progress)
                 self._update(catalogue, embed=True)
         elif self._indexes.are_behind():
-            # If the lock is held, its holder is the one who is catching up.
-            with suppress(Timeout), self._locks[1].acquire(timeout=0), self._writing() as catalogue:
-                self._update(catalogue, embed=False)
+            try:
+                # If the lock is held, its holder is the one who is catching up.
+                with suppress(Timeout), self._locks[1].acquire(timeout=0), self._writing() as catalogue:
+                    self._update(catalogue, embed=False)
+            except Unwritable:  # on a full disk it must still open, to be searched and to have things removed
+                if self._indexes.tuples_are_lost():
+                    raise
 
     def _give_starter_notes(self) -> None:
         self.add(STARTER_NOTES, STARTER)
@@ -126,8 +133,9 @@ class Library:
             try:
                 with closing(Catalogue(self.folder / "catalogue.sqlite")) as catalogue:
                     yield catalogue
-            except sqlite3.OperationalError as error:
-                raise MathciteError(f"{self.folder}: can't be written to ({error})") from error
+            except (sqlite3.DatabaseError, IndexFailure) as error:
+                cause = str(error).partition("\n")[0]
+                raise Unwritable(f"{self.folder}: can't be written to ({cause}). What it had is kept") from error
             finally:
                 self._locks[1].release()
 
@@ -136,6 +144,15 @@ class Library:
         if embed:
             self._indexes.embed(catalogue, self._progress)
         self._indexes.update_store(catalogue, self._progress)
+
+    def doctor(self, rebuild: bool = False) -> Checkup:
+        """Check both indexes against the catalogue, and rebuild one that is wrong or, with `rebuild`, both."""
+        with self._writing() as catalogue:
+            return check_up(catalogue, self._indexes, rebuild, self._progress)
+
+    def backup(self, folder: str | os.PathLike[str]) -> None:
+        """Into a new folder, which is a library that builds its indexes when it is first opened."""
+        back_up(self.folder, Path(folder).expanduser().resolve())
 
     def add(
         self,

@@ -53,6 +53,11 @@ def _parser() -> argparse.ArgumentParser:
     )
     verb("list", "show the collections, or the files of one").add_argument("collection", nargs="?")
 
+    verb("doctor", "check the indexes against the catalogue, and rebuild any that is wrong").add_argument(
+        "--rebuild", action="store_true", help="rebuild them without looking first"
+    )
+    verb("backup", "copy the library into a new folder, even while it is in use").add_argument("folder", metavar="DIR")
+
     search = verb("search", "find passages", limited=True)
     search.add_argument("query", nargs="*")
     search.add_argument("-k", type=int, default=10, help="how many (default: 10)")

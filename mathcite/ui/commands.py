@@ -133,6 +133,26 @@ def list_holdings(options: Namespace) -> int:
     return 0
 
 
+def doctor(options: Namespace) -> int:
+    with opened(options) as library:
+        checkup = library.doctor(options.rebuild)
+    sizes = f"{count(checkup.passages, 'passage')}, {count(checkup.vectors, 'vector')}"
+    held = f"The indexes agree with the catalogue: {sizes}."
+    printed(
+        options,
+        checkup,
+        "\n".join([*(f"Mended: {fault}." for fault in checkup.mended), *[held] * (not checkup.faults)]),
+    )
+    return _complain(checkup.faults)
+
+
+def backup(options: Namespace) -> int:
+    with opened(options) as library:
+        library.backup(options.folder)
+    printed(options, {"folder": options.folder}, f"Backed up to {options.folder}. `--library` opens it as it is.")
+    return 0
+
+
 def search(options: Namespace) -> int:
     from mathcite.retrievers.ranking.ranker import SIGNALS
     from mathcite.ui.listing import hit_entry
@@ -219,5 +239,5 @@ def evaluate(options: Namespace) -> int:
 COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "add": add, "remove": remove, "list": list_holdings, "search": search, "ask": ask, "check": check, "serve": serve,
     "eval": evaluate, "download": download, "show": show, "links": links, "page": page, "chat": chat, "tutor": tutor,
-    "mcp": mcp,
+    "mcp": mcp, "doctor": doctor, "backup": backup,
 }  # fmt: skip

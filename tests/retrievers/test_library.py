@@ -8,7 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from mathcite import Agent, Library, MathciteError
-from mathcite.retrievers.embedding.embedders import DEFAULT_EMBEDDER, QUICK_EMBEDDER, load_embedder
+from mathcite.retrievers.embedding.embedders import DEFAULT_EMBEDDER, QUICK_EMBEDDER, load_embedder, unrelated_cosine
+from mathcite.retrievers.query import read_query
+from mathcite.retrievers.ranking.closeness import closeness
+from mathcite.retrievers.storage.catalogue import digest_of, embedded_text
 from mathcite.retrievers.storage.tuple_index import TupleIndex
 
 EACH_SIGNAL = [["words"], ["tuples"], ["vectors"], ["words", "tuples", "vectors"]]
@@ -269,3 +272,18 @@ def test_a_library_of_the_first_release_keeps_its_embedder_and_gains_the_new_ind
         assert "orthogonal" in texts(library, "perpendicular", k=1, using=["vectors"])
         assert library.search_formulas("(m^2+m)^2/4")[0].match.likeness == "equal"
         assert Agent(library).ask("what does orthogonal mean?").citations[0].kind == "definition"
+
+
+def test_the_token_cache_changes_no_reading_and_keeps_nothing_that_was_removed(empty, notes):
+    empty.add(notes)
+    query = read_query("why does the harmonic series diverge?")
+    hits = empty.search(query)
+    digests = [digest_of(embedded_text(hit.title, hit.location.heading or "", hit.text)) for hit in hits]
+    assert empty.tokens.get(digests).keys() == set(digests)
+    close = closeness(query, hits, empty.tokens)
+    assert close == closeness(query, hits)
+    floor = unrelated_cosine(DEFAULT_EMBEDDER)
+    for hit, own in zip(hits, close, strict=True):
+        assert own.cosine == pytest.approx((hit.signals.vector - floor) / (1 - floor), abs=0.03)
+    empty.remove(notes)
+    assert empty.tokens.get(digests) == {}

@@ -20,10 +20,10 @@ from mathcite.errors import MathciteError, NotFound, TooFast
 from mathcite.retrievers.hits import Report
 from mathcite.retrievers.library import Library
 from mathcite.retrievers.people.text import MAX_NAME, tidied
+from mathcite.retrievers.storage.backups import UPLOADS
 from mathcite.sources.files.open_collections import open_collection
 from mathcite.tools.worker import command_for
 
-UPLOADS = "uploads"
 MOST_WAITING, _MOST_KEPT = 20, 200
 _LONGEST_FILE_NAME = 240  # bytes
 _REMOVAL_SECONDS = 20

@@ -12,11 +12,13 @@ from uuid import uuid4
 import numpy as np
 from filelock import FileLock
 
+from mathcite.errors import MathciteError
 from mathcite.formulas.finding.delimited import delimited
 from mathcite.formulas.searching import tuples
 from mathcite.progress import progress_bar
 from mathcite.retrievers.embedding.embedders import DEFAULT_EMBEDDER, Vectors, default_embedder, load_embedder
 from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, Stored, digest_of, embedded_text
+from mathcite.retrievers.storage.failures import IndexFailure
 from mathcite.retrievers.storage.scope import Scope
 from mathcite.retrievers.storage.token_cache import TokenCache
 from mathcite.retrievers.storage.tuple_index import TupleIndex
@@ -79,7 +81,7 @@ class Indexes:
             self._tuples_seen = generation
 
     @contextmanager
-    def _using_store(self) -> Iterator[VectorStore]:
+    def using_store(self) -> Iterator[VectorStore]:
         with self._store_locks[0], self._store_locks[1]:
             if (generation := self._catalogue.get("store generation")) != self._store_seen:
                 self._store.close()
@@ -104,8 +106,11 @@ class Indexes:
     def _nearest_in_store(self, vector: Vectors, limit: int, collections: Sequence[str]) -> list[int]:
         if self._catalogue.get("store is being written"):
             return []  # the other signals' candidates still get their cosines, from the catalogue
-        with self._using_store() as store:
-            return store.nearest(vector, limit, collections or self._catalogue.collections())
+        try:
+            with self.using_store() as store:
+                return store.nearest(vector, limit, collections or self._catalogue.collections())
+        except IndexFailure as error:
+            raise MathciteError(f"the vector store can't be read ({error}): `mathcite doctor` rebuilds it") from error
 
     def vectors(self, ids: list[int]) -> tuple[list[int], Vectors]:
         """Those of the passages that have a vector, and their vectors."""
@@ -119,7 +124,7 @@ class Indexes:
     def are_behind(self) -> bool:
         catalogue = self._catalogue
         return bool(
-            self._tuples_are_lost()
+            self.tuples_are_lost()
             or self._store_is_lost()
             or catalogue.rows("SELECT 1 FROM removed LIMIT 1")
             or catalogue.rows(
@@ -128,7 +133,7 @@ class Indexes:
             or catalogue.get("vectors are waiting")
         )
 
-    def _tuples_are_lost(self) -> bool:
+    def tuples_are_lost(self) -> bool:
         return self._catalogue.get("scheme") != _SCHEME or not (self.passages.is_sound() and self.formulas.is_sound())
 
     def _store_is_lost(self) -> bool:
@@ -138,9 +143,15 @@ class Indexes:
         )
         return bool(missing or self._catalogue.get("store is being written"))
 
+    def condemn_tuples(self, catalogue: Catalogue) -> None:
+        catalogue.set("scheme", "")
+
+    def condemn_store(self, catalogue: Catalogue) -> None:
+        catalogue.set("store is being written", "yes")
+
     def update_tuples(self, catalogue: Catalogue, progress: bool) -> None:
-        if self._tuples_are_lost():
-            catalogue.set("scheme", "")
+        if self.tuples_are_lost():
+            self.condemn_tuples(catalogue)
             for name, index in (("passages", self.passages), ("formulas", self.formulas)):
                 catalogue.set(f"{name} indexed", 0)
                 index.clear()
@@ -190,7 +201,8 @@ class Indexes:
         load_embedder(name)  # a wrong name must fail before anything is changed
         with catalogue.transaction():
             catalogue.set("embedder", name)
-            catalogue.set("store is being written", "yes")
+            catalogue.set("embedder is changing", "yes")
+            self.condemn_store(catalogue)
 
     def _embedded(self, texts: list[str], name: str) -> Vectors:
         if name != DEFAULT_EMBEDDER:
@@ -216,11 +228,12 @@ class Indexes:
                         catalogue.set("embedder", name)
                         catalogue.set("vectors are waiting", "yes")
                     bar.update(len(batch))
+        catalogue.set("embedder is changing", "")
 
     def update_store(self, catalogue: Catalogue, progress: bool) -> None:
         """Make Chroma hold exactly the vectors that the catalogue has."""
         waiting = (f"NOT p.in_store AND {_HAS_VECTOR}", self.embedder)
-        with self._using_store() as store:
+        with self.using_store() as store:
             if self._store_is_lost():
                 store.clear()
                 catalogue.rows("UPDATE passages SET in_store = 0 WHERE in_store")

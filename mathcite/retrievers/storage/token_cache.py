@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-CAPACITY = 3000  # passages, at 70 kB each on average: a course's worth
+CAPACITY = 3000  # passages, at 80 kB each on average: a course's worth
 
 
 class TokenCache:

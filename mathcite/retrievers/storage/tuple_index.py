@@ -1,14 +1,18 @@
 """The tantivy indexes: passages by their words and tuples, and distinct formulas by their tuples."""
 
+import json
 import math
+import mmap
 import shutil
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import tantivy
 from tantivy import FieldType, Occur, Query
 
+from mathcite.retrievers.storage.failures import reported
 from mathcite.retrievers.storage.scope import EVERYWHERE, Scope
 
 _FILTERS = ("collections", "kinds", "tags")
@@ -36,6 +40,23 @@ class TupleIndex:
             return False
         return True
 
+    def damaged_files(self) -> int:
+        """A segment's files end in JSON that has their checksum, that JSON's length, and a magic number."""
+        segments = [
+            each["segment_id"].replace("-", "")
+            for each in json.loads((self._folder / "meta.json").read_bytes())["segments"]
+        ]
+        damaged = 0
+        for path in (path for segment in segments for path in self._folder.glob(f"{segment}.*")):
+            try:
+                with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+                    end = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
+                    with memoryview(data) as view, view[:end] as content:
+                        damaged += json.loads(data[end:-8])["crc"] != zlib.crc32(content)
+            except (ValueError, LookupError, TypeError):
+                damaged += 1
+        return damaged
+
     def _open(self) -> tantivy.Index:
         self._folder.mkdir(parents=True, exist_ok=True)
         index = tantivy.Index(self._schema, str(self._folder))
@@ -45,6 +66,7 @@ class TupleIndex:
     def refresh(self) -> None:
         self._searcher = None
 
+    @reported()
     def clear(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
         self._open()
@@ -55,7 +77,9 @@ class TupleIndex:
 
         Ids past `after` are deleted first, so that a write which was cut short can simply be repeated.
         """
-        writer = self._open().writer(num_threads=1)
+        with reported():
+            writer = self._open().writer(num_threads=1)
+            writer.garbage_collect_files()  # a killed commit leaves a file that the same commit can't write again
 
         def add(number: int, fields: Fields) -> None:
             document = tantivy.Document()
@@ -63,15 +87,18 @@ class TupleIndex:
             for name, terms in fields.items():
                 for text in terms if name in _FILTERS else [" ".join(terms)]:
                     document.add_text(name, text)
-            writer.add_document(document)
+            with reported():
+                writer.add_document(document)
 
         try:
             writer.delete_documents_by_query(Query.range_query(self._schema, "id", FieldType.Integer, after + 1))
             writer.delete_documents_by_query(Query.term_set_query(self._schema, "id", removed))
             yield add
-            writer.commit()
+            with reported():
+                writer.commit()
         finally:
-            writer.wait_merging_threads()
+            with suppress(ValueError):  # a merge that fails leaves the segments as they were
+                writer.wait_merging_threads()
 
     def _current(self) -> tantivy.Searcher:
         searcher = self._searcher

@@ -5,9 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 from pydantic import BaseModel, Field
 
-from mathcite.agent.serving.jobs import UPLOADS, Job
+from mathcite.agent.serving.jobs import Job
 from mathcite.retrievers.hits import Holding
 from mathcite.retrievers.people.classroom import MOST_LEARNERS, Overview
+from mathcite.retrievers.storage.backups import UPLOADS
 from mathcite.settings import Settings
 from mathcite.ui.api.guard import JOIN
 from mathcite.ui.api.requests import AtDesk, Body, Name
