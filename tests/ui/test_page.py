@@ -141,7 +141,8 @@ def test_search_and_notes(pupil):
     expect(page.get_by_text("Operator tree")).to_be_visible()
     pupil.looks("search")
     pupil.write("Search for", "the derivative of a function f'(x)")
-    expect(hits.filter(has_text="Here ").first).to_be_visible()
+    expect(hits.filter(has_text="derivative").filter(has_text="Here ").first).to_be_visible()
+    pupil.write("Search for", "sum of 1/n^2 and (a+b)^2 = a^2 + 2ab + b^2, which takes longer than the next")
 
     pupil.write("Search for", "quokka")
     expect(hits.first.locator("mark").first).to_have_text(re.compile("quokka", re.I))

@@ -107,11 +107,8 @@ class Desk:
         question = read_query(question).text
         self.library.searcher.scope({name: options.get(name) for name in ("collections", "kinds", "tags")})  # type: ignore[arg-type]
         if conversation is not None:
-            earlier = [
-                each.answer
-                for each in self.conversations.to_continue(conversation)[-_REMEMBERED:]
-                if each.answer.question
-            ]
+            kept = self.conversations.to_continue(conversation)[-_REMEMBERED:]
+            earlier = [each.answer for each in kept if each.answer.question]  # a hidden one has none
             options["history"] = [*earlier, *options.get("history", ())]
             cited = next((each.citations[0].passage_id for each in reversed(earlier) if each.citations), None)
             options["about"] = options.get("about") or (cited if cited and self.library.neighbours(cited) else None)

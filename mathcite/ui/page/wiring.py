@@ -20,6 +20,7 @@ EVENT: dict[str, Any] = {
     "show_progress": "hidden",
 }
 ONE_AT_A_TIME: dict[str, Any] = {**EVENT, "trigger_mode": "once"}
+THE_LAST_WINS: dict[str, Any] = {**EVENT, "trigger_mode": "always_last"}  # or a slow reply could replace a later one
 _FORWARD = "element.addEventListener('mathcite', ({detail}) => trigger(detail.event, detail));"
 
 

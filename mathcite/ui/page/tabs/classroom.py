@@ -10,7 +10,7 @@ from mathcite.settings import Settings
 from mathcite.ui.account import count
 from mathcite.ui.api.owning import link_for
 from mathcite.ui.page.views.markup import button, typed
-from mathcite.ui.page.wiring import EVENT, ONE_AT_A_TIME, DeskOf, alerting, sent, view
+from mathcite.ui.page.wiring import EVENT, ONE_AT_A_TIME, THE_LAST_WINS, DeskOf, alerting, sent, view
 
 _OPEN_TO_ALL = (
     '<p class="whence">This server has no token, so only this computer can reach it, and anyone here can be the '
@@ -62,14 +62,18 @@ def build(page: gr.Blocks, tab: gr.Tab, desk_of: DeskOf) -> None:
     invite = gr.Button("Make their links", variant="primary")
     links, overview = view(), view()
 
-    def show(event: gr.EventData, request: gr.Request) -> tuple[bool, str]:
+    def show(event: gr.EventData, request: gr.Request) -> str:
         with alerting() as alerts:
             classroom = desk_of(request).classroom
             if sent(event, "action") == "revoke":
                 classroom.revoke(sent(event, "id"))
-            own = classroom.overview()
-            return own.hints_only, _overview(own)
-        return False, alerts[0]
+            return _overview(classroom.overview())
+        return alerts[0]
+
+    def is_hints_only(request: gr.Request) -> bool:
+        with alerting():
+            return desk_of(request).classroom.is_hints_only()
+        return False
 
     def set_mode(is_on: bool, request: gr.Request) -> bool:
         with alerting():
@@ -84,6 +88,7 @@ def build(page: gr.Blocks, tab: gr.Tab, desk_of: DeskOf) -> None:
             return "", _links({name: link_for(token, base) for name, token in tokens.items()})
         return listed, alerts[0]
 
-    gr.on([tab.select, overview.click], show, None, [mode, overview], **EVENT)
-    mode.input(set_mode, mode, mode, **EVENT)
-    invite.click(make_links, names, [names, links], **ONE_AT_A_TIME).then(show, None, [mode, overview], **EVENT)
+    gr.on([tab.select, overview.click], show, None, overview, **EVENT)
+    tab.select(is_hints_only, None, mode, **EVENT)
+    mode.input(set_mode, mode, mode, **THE_LAST_WINS)
+    invite.click(make_links, names, [names, links], **ONE_AT_A_TIME).then(show, None, overview, **EVENT)

@@ -118,7 +118,7 @@ def build(page: gr.Blocks, tab: gr.Tab, desk_of: DeskOf) -> None:
         is_busy = not all(job.is_over for job in own)
         listed = f'<ul class="bare" aria-label="Changes">{"".join(map(_job, own[:_MOST_JOBS]))}</ul>' * bool(own)
         parts = _adding() * desk.is_owner, "".join(alerts) + listed, _holdings(desk, collection), _notes(desk)
-        return collection, *parts, gr.Timer(active=is_busy)
+        return collection if action == "files" else gr.skip(), *parts, gr.Timer(active=is_busy)
 
     gr.on([tab.select, adding.click, holdings.click, notes.click], show, unfolded, shown, **EVENT)
     timer.tick(show, unfolded, shown, **ONE_AT_A_TIME)

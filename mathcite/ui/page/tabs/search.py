@@ -11,7 +11,7 @@ from mathcite.sources.documents import Kind
 from mathcite.ui.page.views.markup import button, chip, fold
 from mathcite.ui.page.views.passages import listed
 from mathcite.ui.page.views.trees import both_trees
-from mathcite.ui.page.wiring import EVENT, DeskOf, alerting, entry, sent, view
+from mathcite.ui.page.wiring import EVENT, THE_LAST_WINS, DeskOf, alerting, entry, sent, view
 
 _HITS = 20
 _ADVICE = '<p class="whence">Search for words, a formula, or both. In a formula, ?a stands for anything.</p>'
@@ -74,7 +74,7 @@ def build(page: gr.Blocks, tab: gr.Tab, desk_of: DeskOf) -> None:
         search,
         [last, chosen, kinds, tags],
         [last, results],
-        **EVENT,
+        **THE_LAST_WINS,
     )
     cards.click(manage, None, cards, **EVENT)
     tab.select(arrive, None, [chosen, cards], **EVENT)

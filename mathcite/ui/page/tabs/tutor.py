@@ -55,9 +55,8 @@ def build(page: gr.Blocks, tab: gr.Tab, desk_of: DeskOf) -> None:
 
     def show(request: gr.Request, alerts: Sequence[str] = ()) -> tuple[str, str]:
         desk = desk_of(request)
-        return _sheet(desk.sitting() if desk.user.name else Sitting(), "".join(alerts)), _progress(
-            desk.tutor().progress()
-        )
+        sitting = desk.sitting() if desk.user.name else Sitting()
+        return _sheet(sitting, "".join(alerts)), _progress(desk.tutor().progress())
 
     def taking(read: Callable[[gr.EventData], str]) -> Callable[..., Any]:
         def take(event: gr.EventData, request: gr.Request) -> tuple[str, str]:
