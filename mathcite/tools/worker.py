@@ -15,7 +15,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -159,9 +159,20 @@ def _on_alarm(*_: object) -> None:
         raise OutOfBudget
 
 
+def reply_channel() -> Callable[[object], None]:
+    """In a child process: a way to send objects to its parent, among which nothing that a library prints can get."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+
+    def send(reply: object) -> None:
+        replies.write(pickle.dumps(reply))
+        replies.flush()
+
+    return send
+
+
 def serve() -> None:
-    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # nothing that a library prints may get among the replies
+    requests, send = sys.stdin.buffer, reply_channel()
     with suppress(ValueError, OSError):  # macOS doesn't take this limit
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     os.nice(3)  # a server's replies come first
@@ -172,8 +183,7 @@ def serve() -> None:
         importlib.import_module(module)
     reply: object = True
     while True:
-        replies.write(pickle.dumps(reply))
-        replies.flush()
+        send(reply)
         try:
             name, arguments, seconds = pickle.load(requests)
         except EOFError:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pickle
 import shutil
 import sys
 import threading
@@ -14,6 +13,7 @@ from mathcite.retrievers.hits import Report
 from mathcite.retrievers.library import Library
 from mathcite.sources.documents import Note, Problem
 from mathcite.sources.files.formats import MACROS
+from mathcite.tools.worker import reply_channel
 
 
 def _add(library: Library, incoming: str, kept: str, collection: str, vectors: bool) -> Report:
@@ -50,11 +50,10 @@ def _end_with_parent() -> None:
 def main() -> None:
     os.nice(15)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    replies = os.fdopen(os.dup(1), "wb", buffering=0)
-    os.dup2(2, 1)  # nothing that a library prints may get among the replies
+    send = reply_channel()
 
     def tell(**changes: object) -> None:
-        replies.write(pickle.dumps(changes))
+        send(changes)
 
     listener.set(lambda stage, done, total: tell(stage=stage, done=done, total=total))
     folder, verb, *arguments = json.loads(sys.argv[-1])

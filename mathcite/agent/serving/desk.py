@@ -14,7 +14,7 @@ from mathcite.agent.serving.jobs import Jobs
 from mathcite.agent.serving.service import Service
 from mathcite.agent.serving.users import Role, User
 from mathcite.agent.tutoring.tutor import Tutor
-from mathcite.agent.tutoring.withholding import HINTS_ONLY, finding_without_values, verdict_without_values
+from mathcite.agent.tutoring.withholding import HINTS_ONLY, verdict_without_values, working_without_values
 from mathcite.agent.tutoring.working import as_steps, check_steps, solved
 from mathcite.errors import Forbidden, MathciteError, NotFound
 from mathcite.retrievers.completing import Completion, name_start
@@ -154,9 +154,9 @@ class Desk:
         hits = self.library.search_formulas(latex, k, context, **options)
         return self._with_notes(formula_query(latex), hits, k, options)
 
-    def similar(self, passage_id: str, k: int = 10, **options: Unpack[SearchOptions]) -> Hits:
+    def similar(self, passage_id: str, k: int = 10, **options: Unpack[SearchOptions]) -> list[Hit]:
         self.spend()
-        return Hits(self.library.similar(passage_id, k, **options))
+        return self.library.similar(passage_id, k, **options)
 
     def passage(self, passage_id: str, before: int = 1, after: int = 1) -> InContext:
         around = self.library.neighbours(passage_id, before, after)
@@ -187,7 +187,7 @@ class Desk:
     def check_steps(self, steps: str | Iterable[str], problem: str = "") -> Working:
         self.spend()
         working = check_steps(steps, problem)
-        return replace(working, steps=list(map(finding_without_values, working.steps))) if self.hints_only else working
+        return working_without_values(working) if self.hints_only else working
 
     def solve(self, problem: str) -> Solution:
         self.spend()

@@ -12,7 +12,7 @@ from mathcite.agent.models.loading import HOW_TO_TURN_ONE_ON, Model, load_model
 from mathcite.agent.tutoring import hints, practice
 from mathcite.agent.tutoring.marking import graded, key_for
 from mathcite.agent.tutoring.practice import Practice
-from mathcite.agent.tutoring.withholding import HIGHEST_HINT, HINTS_ONLY, finding_without_values
+from mathcite.agent.tutoring.withholding import HIGHEST_HINT, HINTS_ONLY, working_without_values
 from mathcite.agent.tutoring.working import MAX_LENGTH, as_steps, check_steps, solved
 from mathcite.agent.understanding import understand
 from mathcite.errors import Forbidden, MathciteError
@@ -138,7 +138,7 @@ class Tutor:
             except ModelFailure as error:
                 note = f"\n\n*The reasoning was not judged, because {as_text(self.model.name, verbatim=True)} {error}.*"
         if self.hints_only:
-            working = replace(working, steps=list(map(finding_without_values, working.steps)))
+            working = working_without_values(working)
         wrong = working.first_wrong_step
         if wrong is None:
             return Review(None, working.steps, _none_wrong(working) + note)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from mathcite.tools.verdict import Relation, Verdict
-from mathcite.tools.working.findings import Finding, Mark
+from mathcite.tools.working.findings import Finding, Mark, Working
 
 HINTS_ONLY = "Your teacher has set hints-only mode"
 HIGHEST_HINT = 2  # a next step, asked for again and again, is the solution
@@ -37,6 +37,10 @@ def verdict_without_values(verdict: Verdict) -> Verdict:
     return replace(verdict, reason=reason, conditions=())
 
 
-def finding_without_values(finding: Finding) -> Finding:
+def _finding_without_values(finding: Finding) -> Finding:
     reason = _SOLUTIONS.get(finding.solutions or "", _MARKS[finding.mark]) + _QUALIFIED * bool(finding.conditions) + "."
     return replace(finding, reason=reason, conditions=(), counterexample=None)
+
+
+def working_without_values(working: Working) -> Working:
+    return replace(working, steps=list(map(_finding_without_values, working.steps)))
