@@ -28,6 +28,7 @@ _MAX_MATHML = 10 * MAX_LENGTH
 _DELIMITED = re.compile(r"\s*(?:\$\$?([^$]+)\$\$?|\\\((.+)\\\)|\\\[(.+)\\\])\s*", re.DOTALL)
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff]")
 _TWICE_UPRIGHT = re.compile(r"(\\operatorname\*?)\{\\mathrm\{([^{}]*)\}\}")  # as MathLive writes it
+_DEFINER = re.compile("|".join(map(re.escape, DEFINERS)))
 _THOUSANDS = re.compile(r"(?<=\d)(?:\{,\}|\\,|,\\!)(?=\d{3}(?!\d))")
 
 
@@ -105,7 +106,7 @@ def parse_copied(latex: str) -> Formula:
 
 
 def _clean(latex: str) -> str:
-    if any(definer in latex for definer in DEFINERS):
+    if _DEFINER.search(latex):
         latex = Macros().expand(latex)
     return tidy(_TWICE_UPRIGHT.sub(r"\1{\2}", _THOUSANDS.sub("", latex)))
 
@@ -139,7 +140,7 @@ def _parse_typed(text: str) -> Formula:
     spelled = spell_out(text)
     if plain:  # typing takes the brackets off `sqrt(…)`, so they are checked first
         check_brackets(tidy(spelled.replace("%", " ")))
-    elif any(definer in spelled for definer in DEFINERS):
+    elif _DEFINER.search(spelled):
         spelled = Macros().expand(spelled)
     latex = _clean(typed.to_latex(spelled, plain))
     check_brackets(latex)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 MAX_DEPTH = 50
+# Small subtrees such as x² recur in most formulas, so what is computed from one is kept for this many.
+KEPT_SUBTREES = 20_000
 CALCULUS = ("iterated", "integral", "limit", "derivative")
 
 
@@ -23,7 +25,8 @@ class Node(NamedTuple):
         while stack:
             node = stack.pop()
             yield node
-            stack += node.children[::-1]
+            if node.children:
+                stack += node.children[::-1]
 
     def map(self, change: Callable[["Node"], "Node"]) -> "Node":
         """This node with `change` applied to each child."""
@@ -34,8 +37,16 @@ class Node(NamedTuple):
         return self.map(lambda child: child.substitute(replacements)) if found is None else found
 
     @property
+    def nodes(self) -> list["Node"]:
+        """Level by level, which is several times quicker than `walk`."""
+        nodes = [self]
+        for node in nodes:
+            nodes += node.children
+        return nodes
+
+    @property
     def size(self) -> int:
-        return sum(1 for _ in self.walk())
+        return len(self.nodes)
 
     @property
     def depth(self) -> int:

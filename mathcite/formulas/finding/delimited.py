@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from mathcite.formulas.reading.typed import MATH_WORDS
@@ -13,11 +14,14 @@ _OPENER = (
     rf"|\\begin\{{(?P<table>{_TABLES})\}}|\\."
 )
 _IN_TEX = re.compile(_OPENER, re.DOTALL)
-_IN_MARKDOWN = re.compile(r"(?<!`)(?P<code>`++)|" + _OPENER, re.DOTALL)
+# Each alternative starts with a literal, which lets the search skip to the next of those.
+_IN_MARKDOWN = re.compile(r"`(?<!``)`*+|" + _OPENER, re.DOTALL)
+_CLOSERS = {r"\(": r"\)", r"\[": r"\]"}
 _TO_DOLLAR = re.compile(r"(?:[^$\\]++|\\.)*+\$", re.DOTALL)
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 _SPACED_WORD = re.compile(r"(?<=\s)[a-zA-Z]{2,}(?=[\s,.;:!?)]|$)")
 _MAX_NESTED_DOLLARS = 40
+_LONGEST_KEPT = 8000  # characters
 
 
 class Span(NamedTuple):
@@ -33,12 +37,22 @@ class Span(NamedTuple):
 
 def delimited(prose: str, *, tex: bool = False) -> Iterator[Span]:
     """In TeX every `$` is a delimiter; elsewhere there are also prices and code."""
+    return iter(_kept(prose)) if len(prose) <= _LONGEST_KEPT and not tex else _scan(prose, tex)
+
+
+@lru_cache(maxsize=512)
+def _kept(prose: str) -> tuple[Span, ...]:
+    """Storing, indexing and showing a passage each ask several times."""
+    return tuple(_scan(prose, False))
+
+
+def _scan(prose: str, tex: bool) -> Iterator[Span]:
     openers, at = _IN_TEX if tex else _IN_MARKDOWN, 0
     exhausted: set[str] = set()  # closers with no further occurrence, so that the scan stays linear
     while opener := openers.search(prose, at):
         at, mark = opener.end(), opener[0]
-        name = opener["display"] or opener["table"]
-        closer = rf"\end{{{name}}}" if name else {r"\(": r"\)", r"\[": r"\]"}.get(mark, mark)
+        name = opener.lastindex and opener[opener.lastindex]
+        closer = rf"\end{{{name}}}" if name else _CLOSERS.get(mark, mark)
         if closer in exhausted or (mark[0] == "\\" and closer == mark):
             continue
         end = _closing_dollar(prose, at) if mark == "$" else prose.find(closer, at)
@@ -49,7 +63,7 @@ def delimited(prose: str, *, tex: bool = False) -> Iterator[Span]:
         if mark[0] == "`":
             at = end + len(closer) if len(mark) > 2 or not (_BLANK_LINE.search(inner) or "''" in inner) else at
             continue
-        if mark in ("$", r"\(") and _BLANK_LINE.search(inner):
+        if "\n" in inner and mark in ("$", r"\(") and _BLANK_LINE.search(inner):
             continue
         if mark == "$" and not tex and _is_price(prose, opener.start(), end):
             continue
@@ -70,7 +84,7 @@ def _closing_dollar(prose: str, start: int) -> int:
         if not found:
             break
         inner = prose[start : found.end()]
-        if inner.count("{") - inner.count(r"\{") <= inner.count("}") - inner.count(r"\}"):
+        if "{" not in inner or inner.count("{") - inner.count(r"\{") <= inner.count("}") - inner.count(r"\}"):
             return found.end() - 1
         if "\\text" not in inner and "box" not in inner:
             break
@@ -80,10 +94,11 @@ def _closing_dollar(prose: str, start: int) -> int:
 
 def _is_price(prose: str, opening: int, closing: int) -> bool:
     inner = prose[opening + 1 : closing]
-    if "\\" in inner:
+    follows_digit = prose[opening - 1 : opening].isdigit()
+    if "\\" in inner or not (follows_digit or inner[0] in " ." or inner[0].isdigit()):
         return False
     words = [word for word in _SPACED_WORD.findall(inner) if word not in MATH_WORDS - {"and", "or", "for", "in", "if"}]
-    if prose[opening - 1 : opening].isdigit() and inner[0] in " ,.;)":  # 5$ or 10$
+    if follows_digit and inner[0] in " ,.;)":  # 5$ or 10$
         return bool(words) or inner[-1].isdigit()
     if not re.match(r" ?\.?\d", inner):
         return False

@@ -4,12 +4,14 @@ from mathcite.formulas.meaning.grouping import core, sign
 from mathcite.formulas.tree import Node
 
 _USUALLY_FUNCTIONS = frozenset("fghFGHPΓζφϕψΦΨχ𝔼ℙ𝒪𝒫")
+_BRACKET = Node("symbol", "(")
 _ALWAYS_FUNCTIONS = frozenset("OoΘΩ")
 
 
 def called_letters(layout: Node) -> frozenset[str]:
     sure, likely, plain = set(), set(), set()
-    for line in layout.walk():
+    nodes = layout.nodes
+    for line in nodes if _BRACKET in nodes else ():
         if line.kind != "row":
             continue
         items = line.children

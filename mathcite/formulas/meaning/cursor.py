@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from mathcite.formulas.meaning.grouping import NoMeaning, group, sign
-from mathcite.formulas.tree import BLANK, EMPTY, MAX_DEPTH, Node
+from mathcite.formulas.tree import BLANK, EMPTY, KEPT_SUBTREES, MAX_DEPTH, Node
 
 
 class Cursor(ABC):
@@ -14,8 +15,8 @@ class Cursor(ABC):
         self.items, self.called, self.depth, self.at = list(items), called, depth, 0
 
     @abstractmethod
-    def over(self, items: Sequence[Node]) -> "Cursor":
-        """A cursor at the start of a nested line."""
+    def named(self, item: Node) -> Node:
+        """The tightest rule of the grammar."""
 
     @abstractmethod
     def statement(self) -> Node:
@@ -28,7 +29,10 @@ class Cursor(ABC):
         return self.items[self.at + ahead] if self.at + ahead < len(self.items) else EMPTY
 
     def next_sign(self) -> str:
-        return sign(self.items[self.at]) if self.at < len(self.items) else ""
+        if self.at >= len(self.items):
+            return ""
+        item = self.items[self.at]
+        return item.text if item.kind == "symbol" else sign(item) if item.kind == "script" else ""
 
     def take(self) -> Node:
         if self.at == len(self.items):
@@ -46,17 +50,23 @@ class Cursor(ABC):
 
     def read(self, items: Sequence[Node]) -> Node:
         """The meaning of all of these grouped items."""
-        if len(items) == 1 and items[0].kind == "number":
-            return items[0]
-        inner = self.over(items)
-        node = inner.statement()
-        if inner.more():
-            raise NoMeaning
-        return node
+        if len(items) == 1 and items[0].kind in ("number", "letter"):
+            return self.named(items[0])
+        return _meaning(type(self), tuple(items), self.called, self.depth + 1)
 
     def line(self, line: Node) -> Node:
         """The meaning of a row of the layout tree."""
-        return self.read(group(line.children))
+        items = line.children
+        return self.read(items if len(items) == 1 and items[0].kind in ("number", "letter") else group(items))
 
     def optional(self, line: Node) -> Node:
         return BLANK if line == EMPTY else self.line(line)
+
+
+@lru_cache(KEPT_SUBTREES)
+def _meaning(grammar: type[Cursor], items: tuple[Node, ...], called: frozenset[str], depth: int) -> Node:
+    cursor = grammar(items, called, depth)
+    node = cursor.statement()
+    if cursor.more():
+        raise NoMeaning
+    return node

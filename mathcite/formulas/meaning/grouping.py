@@ -25,7 +25,8 @@ def core(item: Node) -> Node:
 
 def sign(item: Node) -> str:
     """The symbol that an item is, scripts aside, or nothing."""
-    item = core(item)
+    while item.kind == "script":
+        item = item.children[0]
     return item.text if item.kind == "symbol" else ""
 
 

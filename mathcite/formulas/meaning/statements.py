@@ -7,7 +7,7 @@ from mathcite.formulas.meaning.grouping import NoMeaning, core, group, sign
 from mathcite.formulas.meaning.terms import Terms
 from mathcite.formulas.reading.layout import COMMA, GAP
 from mathcite.formulas.symbols import IMPLICATIONS, ORDERS, RELATIONS
-from mathcite.formulas.tree import BLANK, IMAGINARY_UNIT, MAX_DEPTH, Node, build, relation
+from mathcite.formulas.tree import BLANK, IMAGINARY_UNIT, MAX_DEPTH, E, Node, build, relation
 
 STATEMENTS = frozenset({"relation", "chain", "logic", "quantifier", "modulo"})
 _PUNCTUATION = frozenset(".,;:?")
@@ -31,7 +31,8 @@ def operator_tree(layout: Node) -> Node | None:
 def _settle_constants(tree: Node) -> Node:
     """`i` and `e` are variables in a formula that counts with them."""
     counted: set[Node] = set()
-    for node in tree.walk():
+    nodes = tree.nodes
+    for node in nodes if IMAGINARY_UNIT in nodes or E in nodes else ():
         if node.kind == "index":
             counted.update(part for part in node.children[1].walk() if part == IMAGINARY_UNIT)
         elif node.kind == "iterated" and node.children[1] != BLANK:
@@ -65,8 +66,8 @@ def _close_gaps(items: Sequence[Node]) -> list[Node]:
 
 
 class Statements(Terms):
-    def over(self, items: Sequence[Node]) -> "Statements":
-        return Statements(_close_gaps(items) if GAP in items else items, self.called, self.depth + 1)
+    def __init__(self, items: Sequence[Node], called: frozenset[str], depth: int) -> None:
+        super().__init__(_close_gaps(items) if GAP in items else items, called, depth)
 
     def statement(self) -> Node:
         left = BLANK if self.next_sign() in IMPLICATIONS else self._conditioned()

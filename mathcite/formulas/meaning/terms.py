@@ -24,6 +24,7 @@ _STARTS_FACTOR = ITERATED | INTEGRALS | PREFIXES | CONSTANTS | {"…", "¬"}
 _SMALL_ITERATED = dict(zip("∪∩⊕⊗", "⋃⋂⨁⨂", strict=True))
 _REPEATING = re.compile(r"(?:(\d)\1\1|(\d{2,})\2)$")
 _MINUS_ONE = build("negate", ONE)
+_AFTER_A_LETTER = frozenset(["()", "[]", *"!%′|"])  # and that belong to it
 _EXPECTATIONS = frozenset("EP𝔼ℙ𝐄V")
 
 
@@ -133,6 +134,10 @@ class Terms(Atoms):
         return factors
 
     def _factor(self) -> Node:
+        item, following = self.peek(), self.peek(1)
+        if item.kind == "letter" and item.text not in "dΔ" and following.text not in _AFTER_A_LETTER:
+            if following.kind != "script":  # the commonest case by far, in which none of what follows applies
+                return self.named(self.take())
         if self.more() and (slashed := slashed_leibniz(self.items, self.at)):
             self.items[self.at : self.at + slashed[1]] = [slashed[0]]
         item = self.take()
@@ -153,7 +158,7 @@ class Terms(Atoms):
             node = self.deeper(lambda: self._function(base.text, below, above))
         elif item.kind == "fraction" and (parts := leibniz(item)):
             node = self._derivative(sign(item.children[0].children[0]) or "d", *parts)
-        elif item == Node("letter", "Δ") and self.peek().kind == "letter":  # an increment, not a product
+        elif item[:2] == ("letter", "Δ") and self.peek().kind == "letter":  # an increment, not a product
             node = Node("variable", item.text + self.take().text)
         elif item.kind == "number":
             node = self._number(item)

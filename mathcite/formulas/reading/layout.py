@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from string import ascii_letters
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from math_core import LatexError, LatexToMathML
@@ -23,6 +24,11 @@ ACCENTS = {
     "ˆ": "hat", "^": "hat", "\u0302": "hat", "¯": "bar", "‾": "bar", "\u0332": "bar", "\u0305": "bar", "\u0304": "bar",
     "˜": "tilde", "~": "tilde", "\u0303": "tilde", "\u20d7": "vec", "→": "vec", "˙": "dot", "¨": "ddot", "ˇ": "check",
 }  # fmt: skip
+# Those that are drawn as they are, whatever comes before.
+_USUAL = {
+    **{letter: Node("letter", letter) for letter in ascii_letters + "αβγδθλμπσω"},
+    **{mark: Node("symbol", mark) for mark in "+−(),<>≤∈→∞∑∫"},
+}
 _CONTINUES = RELATIONS | SIGNS | set("⋅×⇒⇔,")
 
 
@@ -72,7 +78,13 @@ def _place(element: Element, items: list[Node], depth: int) -> None:
         raise RecursionError
     tag = element.tag
     if tag in ("mi", "mo"):
-        _place_symbol(element.text or "", items)
+        if usual := _USUAL.get(element.text or ""):
+            items.append(usual)
+        else:
+            _place_symbol(element.text or "", items)
+    elif tag == "mrow":
+        for child in element:
+            _place(child, items, depth + 1)
     elif tag == "mn":
         _place_number(element.text or "", items)
     elif tag in ("msub", "msup", "msubsup", "munder", "mover", "munderover"):
@@ -125,7 +137,7 @@ def _place_number(digits: str, items: list[Node]) -> None:
     if not digits.isascii():  # a bold or blackboard digit names something else
         items.append(Node("letter", digits))
         return
-    if items and items[-1] == Node("symbol", ".") and "." not in digits:
+    if items and items[-1][:2] == ("symbol", ".") and "." not in digits:
         items.pop()
         whole = items.pop().text if items and items[-1].kind == "number" and "." not in items[-1].text else "0"
         digits = f"{whole}.{digits}"

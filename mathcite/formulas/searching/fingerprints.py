@@ -5,6 +5,7 @@ A document's variables take the points in alphabetical order. A query tries each
 
 import itertools
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from flint import acb, fmpq
@@ -13,7 +14,7 @@ from mathcite.formulas.computing.values import Evaluator, Uncertain, Undefined, 
 from mathcite.formulas.meaning.terms import is_scalar_letter
 from mathcite.formulas.printing import to_latex
 from mathcite.formulas.symbols import MIRRORED, TRIGONOMETRIC
-from mathcite.formulas.tree import Node
+from mathcite.formulas.tree import KEPT_SUBTREES, Node
 
 # Positive, as textbooks take their letters to be, and no two in a simple ratio.
 _POINTS = [
@@ -42,42 +43,44 @@ class _Seen(NamedTuple):
     size: int  # 0 if it has no value
     variables: frozenset[Node] = frozenset()
     has_capital: bool = False
+    parts: tuple[Part, ...] = ()  # if it has no value: those within it that have
 
 
 def parts(tree: Node) -> list[Part]:
     """The largest parts that have values, such as the sides of an equation or the integrand of an integral."""
-    found: dict[Node, Part] = {}
+    whole = _seen(tree)
+    found = _part(tree, whole.size, whole.variables) if whole.size and tree not in whole.variables else whole.parts
+    return sorted(dict.fromkeys(found), key=lambda part: -part.size)[:_MAX_PARTS]
 
-    def note(node: Node, size: int, variables: frozenset[Node]) -> None:
-        if size <= _MAX_SIZE and len(variables) <= len(_POINTS[0]):
-            found[node] = Part(node, tuple(sorted(variables)), size)
 
-    def visit(node: Node) -> _Seen:
-        if node.kind == "number" or (node.kind == "constant" and node.text in "eiπ"):
-            return _Seen(1)
-        letter = node.children[0] if node.kind == "index" and not node.children[1].children else node
-        if letter.kind == "variable":
-            return _Seen(
-                len(letter.text) == 1 and is_scalar_letter(letter.text), frozenset([node]), letter.text.isupper()
-            )
-        below = [visit(child) for child in node.children]
-        if below and all(seen.size for seen in below):
-            size, variables = 1 + sum(seen.size for seen in below), frozenset().union(*(s.variables for s in below))
-            capitals = sum(seen.has_capital for seen in below)
-            is_computed = node.kind in _ARITHMETIC or (node.kind == "function" and node.text in _FUNCTIONS)
-            if is_computed and not (node.kind == "multiply" and capitals > 1):  # those may be matrices
-                return _Seen(size, variables, bool(capitals))
-            if node.kind == "relation" and node.text in "=<≤>≥" and variables and size > _MIN_INNER_SIZE:
-                note(node, size, variables)
-        for child, seen in zip(node.children, below, strict=True):
-            if seen.size >= _MIN_INNER_SIZE - (node.kind == "relation"):
-                note(child, seen.size, seen.variables)
+def _part(node: Node, size: int, variables: frozenset[Node]) -> tuple[Part, ...]:
+    is_small = size <= _MAX_SIZE and len(variables) <= len(_POINTS[0])
+    return (Part(node, tuple(sorted(variables)), size),) if is_small else ()
+
+
+@lru_cache(KEPT_SUBTREES)
+def _seen(node: Node) -> _Seen:
+    if node.kind == "number" or (node.kind == "constant" and node.text in "eiπ"):
+        return _Seen(1)
+    letter = node.children[0] if node.kind == "index" and not node.children[1].children else node
+    if letter.kind == "variable":
+        return _Seen(len(letter.text) == 1 and is_scalar_letter(letter.text), frozenset([node]), letter.text.isupper())
+    if not node.children:
         return _Seen(0)
-
-    whole = visit(tree)
-    if whole.size and tree not in whole.variables:
-        note(tree, whole.size, whole.variables)
-    return sorted(found.values(), key=lambda part: -part.size)[:_MAX_PARTS]
+    below = list(map(_seen, node.children))
+    sizes, names, capitals, inner = zip(*below, strict=True)
+    found: list[Part] = list(itertools.chain(*inner))
+    if all(sizes):
+        size, variables = 1 + sum(sizes), frozenset[Node]().union(*names)
+        is_computed = node.kind in _ARITHMETIC or (node.kind == "function" and node.text in _FUNCTIONS)
+        if is_computed and not (node.kind == "multiply" and sum(capitals) > 1):  # those may be matrices
+            return _Seen(size, variables, any(capitals))
+        if node.kind == "relation" and node.text in "=<≤>≥" and variables and size > _MIN_INNER_SIZE:
+            found += _part(node, size, variables)
+    for child, seen in zip(node.children, below, strict=True):
+        if seen.size >= _MIN_INNER_SIZE - (node.kind == "relation"):
+            found += _part(child, seen.size, seen.variables)
+    return _Seen(0, parts=tuple(found))
 
 
 def fingerprint(part: Part, order: Sequence[Node | None]) -> str | None:
@@ -111,6 +114,7 @@ def _digits(value: Value) -> str | None:
     return ",".join(f"{part:.8e}" if abs(part) > 1e-10 * size else "0" for part in (number.real, number.imag))
 
 
+@lru_cache(KEPT_SUBTREES)
 def _name(variable: Node | None) -> str:
     return "".join(to_latex(variable).split()) if variable else ""
 
@@ -121,11 +125,14 @@ def named(value: str, order: Sequence[Node | None]) -> str:
 
 def fingerprints(tree: Node) -> Iterator[str]:
     """A document's terms: each value by itself, and with the names of its variables."""
-    for part in parts(tree):
-        value = fingerprint(part, part.variables)
-        # A form whose variables all cancel would meet every other that is 1, and none has to do with another.
-        if value and not (part.variables and value in _TRIVIAL):
-            yield from (value, named(value, part.variables))
+    return itertools.chain(*map(_terms, parts(tree)))
+
+
+@lru_cache(KEPT_SUBTREES)
+def _terms(part: Part) -> tuple[str, ...]:
+    value = fingerprint(part, part.variables)
+    # A form whose variables all cancel would meet every other that is 1, and none has to do with another.
+    return (value, named(value, part.variables)) if value and not (part.variables and value in _TRIVIAL) else ()
 
 
 def orders(part: Part) -> Iterator[tuple[Node | None, ...]]:

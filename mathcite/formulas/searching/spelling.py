@@ -31,7 +31,10 @@ def _spell(item: Node, tokens: list[str]) -> None:
             tokens.append(token)
     elif kind == "row":
         for part in parts:
-            _spell(part, tokens)
+            if part.kind in ("letter", "number"):
+                tokens.append(part.text)
+            else:
+                _spell(part, tokens)
     elif kind == "script":
         _spell(parts[0], tokens)
         for opener, script in zip(SCRIPTS, parts[1:], strict=True):

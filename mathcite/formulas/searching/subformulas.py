@@ -1,10 +1,12 @@
 """MIaS's terms: each subformula as it stands, with its variables unified, its constants unified, and both."""
 
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
 
 from mathcite.formulas.canonical import is_commutative
-from mathcite.formulas.tree import Node
+from mathcite.formulas.tree import KEPT_SUBTREES, Node
 
 _DEEPER = 0.7
 # What a match is worth, by the mark that starts its term.
@@ -24,33 +26,42 @@ class _Hashes(NamedTuple):
     variables: tuple[str, ...]
     size: int
     is_whole: bool = True  # it has no wildcard
+    own: tuple[str, ...] = ()  # its terms
+    terms: tuple[str, ...] = ()  # with those of all its parts
 
 
-def subformulas(tree: Node) -> list[Subformula]:
+def subformula_terms(tree: Node) -> tuple[str, ...]:
     """Of a canonical operator tree."""
-    found: list[Subformula] = []
+    return _hashes(tree).terms
 
-    def visit(node: Node, weight: float) -> _Hashes:
-        own = crc32((node.text or node.kind).encode())
-        if not node.children:
-            if node.kind == "variable":
-                return _Hashes(1, 1, own, own, (node.text,), 1)
-            general = 2 if node.kind == "number" else own
-            return _Hashes(general, own, general, own, (), 1, node.kind != "wildcard")
-        parts = [visit(child, weight * _DEEPER) for child in node.children]
-        if node.kind == "multiply" or is_commutative(node):
-            parts.sort()
-        *columns, names, sizes, whole = zip(*parts, strict=True)
-        bare, unnamed, unnumbered, exact = (crc32(b"%a" % (column,), own) for column in columns)
-        variables, size = sum(names, ()), 1 + sum(sizes)
-        if all(whole):
-            first = {name: place for place, name in enumerate(dict.fromkeys(variables))}
-            pattern = b"%a" % [first[name] for name in variables]
-            terms = [f"={exact:x}", *[f"v{crc32(pattern, unnamed):x}"] * bool(variables)]
+
+def subformulas(tree: Node, weight: float = 1.0) -> list[Subformula]:
+    """The same terms, by the subformula that they are of."""
+    found = [each for child in tree.children for each in subformulas(child, weight * _DEEPER)]
+    hashes = _hashes(tree)
+    return [*found, Subformula(weight * hashes.size, hashes.own)] if hashes.own else found
+
+
+@lru_cache(KEPT_SUBTREES)
+def _hashes(node: Node) -> _Hashes:
+    label = crc32((node.text or node.kind).encode())
+    if not node.children:
+        if node.kind == "variable":
+            return _Hashes(1, 1, label, label, (node.text,), 1)
+        general = 2 if node.kind == "number" else label
+        return _Hashes(general, label, general, label, (), 1, node.kind != "wildcard")
+    parts = list(map(_hashes, node.children))
+    if node.kind == "multiply" or is_commutative(node):
+        parts.sort()
+    *columns, names, sizes, whole, _, below = zip(*parts, strict=True)
+    bare, unnamed, unnumbered, exact = [crc32(b"%a" % (column,), label) for column in columns]
+    variables, own = tuple(chain(*names)), []
+    if all(whole):
+        own = [f"={exact:x}"] if bare == unnamed else [f"={exact:x}", f"c{unnumbered:x}"]
+        if variables:
+            pattern = b"%a" % list(map(list(dict.fromkeys(variables)).index, variables))
+            own.insert(1, f"v{crc32(pattern, unnamed):x}")
             if bare != unnamed:
-                terms += [f"c{unnumbered:x}", *[f"u{crc32(pattern, bare):x}"] * bool(variables)]
-            found.append(Subformula(weight * size, tuple(terms)))
-        return _Hashes(bare, unnamed, unnumbered, exact, variables, size, all(whole))
-
-    visit(tree, 1.0)
-    return found
+                own.append(f"u{crc32(pattern, bare):x}")
+    terms = tuple(chain(*below, own))
+    return _Hashes(bare, unnamed, unnumbered, exact, variables, 1 + sum(sizes), all(whole), tuple(own), terms)
