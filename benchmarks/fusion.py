@@ -12,7 +12,6 @@ from common import arguments, fold_of, kept, write_weights
 
 from mathcite.retrievers.ranking import fusion
 from mathcite.retrievers.ranking.ranker import SIGNALS
-from mathcite.retrievers.storage.catalogue import AMONG
 from mathcite.retrievers.storage.scope import EVERYWHERE
 
 FOLDS, RIDGE = 5, 1e-4
@@ -33,7 +32,7 @@ class Judged(NamedTuple):
 
 def judge(case):
     pool = case.library.searcher.pool(case.query, case.k, SIGNALS, EVERYWHERE)
-    passages = case.library._catalogue.passages(f"p.id {AMONG} ORDER BY p.id", [place.id for place in pool.places])
+    passages = case.library.searcher.passages.by_ids(pool.ids)
     grades = np.array([case.grade(passage) for passage in passages])
     documents = np.array([passage.document if case.ideal else passage.id for passage in passages])
     rows = grades >= 0

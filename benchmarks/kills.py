@@ -23,7 +23,7 @@ from common import arguments
 
 from mathcite import Library
 from mathcite.errors import NotFound
-from mathcite.retrievers.storage.indexes import Indexes
+from mathcite.retrievers.indexes.updating import Updater
 
 KILLS = 200
 SIZES = {"kept": 100, "changed": 1100}  # Chroma flushes its index at every thousandth vector
@@ -94,7 +94,7 @@ def main():
     work = arguments(__doc__).work / "kills"
     shutil.rmtree(work, ignore_errors=True)
     work.mkdir(parents=True)
-    Indexes._embedded = synthetic
+    Updater._embedded = synthetic
     for name, size in SIZES.items():
         records = (json.dumps({"id": n, "text": f"The {name} number is $x^{{{n % 50}}}$, {n}."}) for n in range(size))
         (work / f"{name}.jsonl").write_text("\n".join(records))

@@ -19,6 +19,10 @@ class Unwritable(MathciteError):
     """The disk is full, or the folder can't be written to."""
 
 
+class Unavailable(MathciteError):
+    """A server that holds one of the indexes is down, or refuses."""
+
+
 class TooFast(MathciteError):
     def __init__(self, message: str, seconds: int) -> None:
         super().__init__(message)

@@ -203,7 +203,7 @@ class Steps:
         if self.hints_only and findings.solution and not findings.solution.curve:
             answer = self._hinted(question, findings)
             return State(answer=answer, findings=Findings(), next=END, trace=[_outcome(answer)])
-        is_empty = not state["hits"] and not self.library.holdings()
+        is_empty = not state["hits"] and not self.library.collections()
         citations = self._cited(state, findings, state["evidence"])
         answer = synthesis.write(
             question, findings, citations, is_empty, bool(self.model or self.hints_only), state["audience"]

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from mathcite.errors import FormulaError
@@ -29,7 +29,7 @@ _DELIMITED = re.compile(r"\s*(?:\$\$?([^$]+)\$\$?|\\\((.+)\\\)|\\\[(.+)\\\])\s*"
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff]")
 _TWICE_UPRIGHT = re.compile(r"(\\operatorname\*?)\{\\mathrm\{([^{}]*)\}\}")  # as MathLive writes it
 _DEFINER = re.compile("|".join(map(re.escape, DEFINERS)))
-_THOUSANDS = re.compile(r"(?<=\d)(?:\{,\}|\\,|,\\!)(?=\d{3}(?!\d))")
+_THOUSANDS = re.compile(r"(?:\{,\}(?<=\d...)|\\,(?<=\d..)|,\\!(?<=\d...))(?=\d{3}(?!\d))")
 
 
 @dataclass(frozen=True)
@@ -93,6 +93,14 @@ def parse(text: str, *, tex: bool = False) -> Formula:
         raise _relocated(error, text) from None
 
 
+@lru_cache(maxsize=512)
+def of_a_document(latex: str) -> Formula | None:
+    """None if it can't be parsed. Scoring a formula and marking its match each ask several times."""
+    with suppress(FormulaError):
+        return parse(latex, tex=True)
+    return None
+
+
 def parse_copied(latex: str) -> Formula:
     """As typed. But one that was copied out of a document may have a bracket that never closes, and is then read as the
     document's is."""
@@ -108,7 +116,9 @@ def parse_copied(latex: str) -> Formula:
 def _clean(latex: str) -> str:
     if _DEFINER.search(latex):
         latex = Macros().expand(latex)
-    return tidy(_TWICE_UPRIGHT.sub(r"\1{\2}", _THOUSANDS.sub("", latex)))
+    if "mathrm" in latex:
+        latex = _TWICE_UPRIGHT.sub(r"\1{\2}", latex)
+    return tidy(_THOUSANDS.sub("", latex))
 
 
 def _lay_out(latex: str) -> Formula:

@@ -1,24 +1,28 @@
 """Names and formulas of the library that start as what is being typed does."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
 from mathcite.errors import FormulaError
 from mathcite.formulas.finding.prose import find_formulas
 from mathcite.formulas.formula import parse
 from mathcite.formulas.searching.spelling import CLOSERS
 from mathcite.formulas.searching.tuples import tuples
-from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, name_key
-from mathcite.retrievers.storage.indexes import Indexes
+from mathcite.retrievers.indexes.entries import Spelling
+from mathcite.retrievers.indexes.indexes import Indexes
+from mathcite.retrievers.storage.catalogue import name_key
+from mathcite.retrievers.storage.passages import Passages
 from mathcite.retrievers.storage.scope import EVERYWHERE
 from mathcite.retrievers.words import stems
 from mathcite.sources.documents import headings_in
 
 _LOOKED_AT, _TRIED, _LONGEST = 200, 300, 80  # characters typed; candidates; characters of a name
 _FEWEST_LETTERS, _FEWEST_TOKENS, _STEM = 3, 3, 5
+_LOOKED_FOR = 20  # passages of a formula
 _DANGLING = re.compile(r"(?:\\[a-zA-Z]*|[\s^_{/(+\-*=<>,])*$")
 
 
@@ -29,10 +33,10 @@ class Completion:
     card: str | None = None  # the name of the user's card that it is
 
 
-def complete(typed: str, k: int, catalogue: Catalogue, indexes: Indexes) -> list[Completion]:
+def complete(typed: str, k: int, passages: Passages, indexes: Indexes) -> list[Completion]:
     offset = max(0, len(typed) - _LOOKED_AT)
     typed = typed[offset:]
-    found = [*_formulas(typed, catalogue, indexes), *_names(typed, catalogue, indexes)]
+    found = [*_formulas(typed, k, passages, indexes), *_names(typed, passages, indexes)]
     return [Completion(text, offset + start) for text, start in found[:k]]
 
 
@@ -47,16 +51,15 @@ def name_start(typed: str, name: str, whole: bool = False) -> int | None:
     return None
 
 
-def _names(typed: str, catalogue: Catalogue, indexes: Indexes) -> list[tuple[str, int]]:
+def _names(typed: str, passages: Passages, indexes: Indexes) -> list[tuple[str, int]]:
     last = re.search(r"(?<![\\\w])[^\W\d_]+$", typed)
     if not last:
         return []
     # The index has stems, which a word that is nearly whole has already outgrown.
     prefix = (stems(last[0]) or [last[0].lower()])[0][:_STEM]
-    terms = [*indexes.passages.starting_with("title", prefix)[:20], *stems(typed[: last.start()])[-2:]]
-    ids = list(indexes.passages.search({("title", term): 1.0 for term in terms}, _TRIED, EVERYWHERE)) if terms else []
-    sql = f"SELECT d.title, p.heading FROM passages p JOIN documents d ON d.id = p.document WHERE p.id {AMONG}"
-    names = {name for title, heading in catalogue.rows(sql, ids) for name in (title, *headings_in(heading))}
+    earlier = {("title", term): 1.0 for term in stems(typed[: last.start()])[-2:]}
+    titled = passages.by_ids(indexes.passages.best(earlier, _TRIED, EVERYWHERE, ("title", prefix)))
+    names = {name for own in titled for name in (own.title, *headings_in(own.heading))}
     found = [
         (name, start) for name in names if len(name) <= _LONGEST and (start := name_start(typed, name)) is not None
     ]
@@ -82,7 +85,7 @@ def _position(wanted: Sequence[str], tokens: Sequence[str]) -> int:
     return f" {' '.join(tokens)} ".find(f" {' '.join(wanted)} ")
 
 
-def _formulas(typed: str, catalogue: Catalogue, indexes: Indexes) -> list[tuple[str, int]]:
+def _formulas(typed: str, k: int, passages: Passages, indexes: Indexes) -> list[tuple[str, int]]:
     for source, start in _unfinished(typed):
         with suppress(FormulaError):
             own = tuples(parse(source))
@@ -92,17 +95,19 @@ def _formulas(typed: str, catalogue: Catalogue, indexes: Indexes) -> list[tuple[
             if len(wanted) < _FEWEST_TOKENS:
                 return []
             terms = {(field, term): 1.0 for field in ("layout", "tokens") for term in getattr(own, field)}
-            near = {
-                n: found["tokens"] for n, found in indexes.formulas.search_stored(terms, _TRIED, EVERYWHERE).items()
-            }
-            longer = [
-                n for n, tokens in near.items() if len(tokens) > len(own.tokens) and _position(wanted, tokens) >= 0
-            ]
-            sql = f"""SELECT id, latex FROM formulas WHERE id {AMONG} AND NOT unread AND EXISTS (
-                SELECT 1 FROM occurrences o JOIN passages p ON p.id = o.passage WHERE o.formula = formulas.id)"""
-            rows = catalogue.rows(sql, longer)
-            spelt = {tuple(near[n]): " ".join(latex.split()).rstrip(".,; ") for n, latex in rows}
-            uses = Counter(tuple(near[n]) for n, _ in rows)
-            best = sorted(spelt, key=lambda tokens: (_position(wanted, tokens) > 0, -uses[tokens], len(tokens)))
-            return [(f"${spelt[tokens]}$", start) for tokens in best]
+            near = indexes.formulas.bags(indexes.formulas.search(terms, _TRIED, EVERYWHERE))
+            alike: dict[tuple[str, ...], dict[int, str]] = defaultdict(dict)
+            for number, spelling in zip(near.ids, map(Spelling._make, near.about), strict=True):
+                tokens = tuple(spelling.tokens.split())
+                if spelling.readable and len(tokens) > len(own.tokens) and _position(wanted, tokens) >= 0:
+                    alike[tokens][number] = " ".join(spelling.latex.split()).rstrip(".,; ")
+            best = sorted(alike, key=lambda tokens: (_position(wanted, tokens) > 0, -len(alike[tokens]), len(tokens)))
+            shown = (_shown(alike[tokens], passages) for tokens in best)
+            return [(f"${latex}$", start) for latex in islice(filter(None, shown), k)]
     return []
+
+
+def _shown(spellings: dict[int, str], passages: Passages) -> str | None:
+    """One that is in a passage which is not hidden."""
+    having = passages.occurrences(spellings, _LOOKED_FOR)
+    return next((spellings[number] for number in sorted(having) if passages.by_ids(having[number])), None)

@@ -6,21 +6,26 @@ import sqlite3
 import sys
 import threading
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Self, Unpack
 
 from filelock import FileLock, Timeout
 
-from mathcite.errors import MathciteError, NotFound, Unwritable
+from mathcite.errors import Forbidden, MathciteError, NotFound, Unavailable, Unwritable
 from mathcite.formulas.finding.meanings import key_of
 from mathcite.formulas.finding.prose import shorten
 from mathcite.retrievers.adding import Adding
+from mathcite.retrievers.back_ends import BackEnds
 from mathcite.retrievers.completing import Completion, complete
 from mathcite.retrievers.following.numbers import Reference, numbered
 from mathcite.retrievers.following.symbols import Introduction
 from mathcite.retrievers.hits import Hit, Holding, Links, Report
+from mathcite.retrievers.indexes.checking import Checkup, check_up
+from mathcite.retrievers.indexes.updating import Updater
+from mathcite.retrievers.people.classroom import Classroom
+from mathcite.retrievers.people.database import Database
 from mathcite.retrievers.query import MAX_QUERY_LENGTH, Query, formula_query, read_query
 from mathcite.retrievers.ranking.cross_encoder import Reranker
 from mathcite.retrievers.ranking.ranker import SIGNALS
@@ -28,17 +33,19 @@ from mathcite.retrievers.searching import STARTER, Filters, Searcher, SearchOpti
 from mathcite.retrievers.showing.explaining import plain_hit
 from mathcite.retrievers.solutions import WORKED_KINDS, is_worked
 from mathcite.retrievers.storage.backups import back_up
-from mathcite.retrievers.storage.catalogue import Catalogue, Stored, embedded_text
-from mathcite.retrievers.storage.checking import Checkup, check_up
+from mathcite.retrievers.storage.catalogue import Catalogue, embedded_text
 from mathcite.retrievers.storage.failures import IndexFailure
-from mathcite.retrievers.storage.indexes import Indexes
+from mathcite.retrievers.storage.passages import Stored
 from mathcite.retrievers.storage.watched import Watched, leave_out, watch, watched_folders
 from mathcite.settings import Settings, default_library
 from mathcite.sources.files import web
 from mathcite.sources.files.folders import Source, default_collection
 from mathcite.sources.files.open_collections import open_collection
 from mathcite.sources.reader import Reader, located, opening
+from mathcite.tools.pool import collecting_seldom
 
+_FARTHEST = 10_000  # neighbours
+_WRITERS_CACHE = 256  # megabytes: formulas go into their index at random places
 STARTER_NOTES = Path(str(files("mathcite") / "starter"))
 
 
@@ -65,19 +72,23 @@ class Library:
             self._catalogue = Catalogue(self.folder / "catalogue.sqlite")
         except (OSError, sqlite3.Error) as error:
             raise MathciteError(f"{self.folder}: can't be opened as a library ({error})") from None
-        self._indexes = Indexes(self.folder, self._catalogue)
-        reranker = reranker or settings.reranker
-        self.searcher = Searcher(self._catalogue, self._indexes, Reranker(reranker) if reranker else None)
-        self.tokens = self._indexes.tokens
         self._view: Library | None = None
+        self._first_embedder: str | None = None  # for when an empty folder becomes a cluster's writer
         self._locks = threading.Lock(), FileLock(self.folder / "write.lock")
-        try:
-            self._catch_up(embedder or settings.embedder)
-            if self.folder == default_library().resolve() and not self._catalogue.get("starter notes given"):
+        with ExitStack() as opened:
+            opened.callback(self._catalogue.close)
+            self.back_ends = opened.enter_context(closing(BackEnds(self.folder, self._catalogue, settings)))
+            self._indexes, reranker = self.back_ends.indexes, reranker or settings.reranker
+            self.searcher = Searcher(self._indexes.source, self._indexes, Reranker(reranker) if reranker else None)
+            self.tokens = self._indexes.tokens
+            if self.back_ends.is_publishing:
+                self._catch_up(embedder or settings.embedder)
+            else:
+                self._first_embedder = embedder or settings.embedder
+            is_default = self.folder == default_library().resolve() and not self.back_ends.cluster
+            if is_default and not self._catalogue.get("starter notes given"):
                 self._give_starter_notes()
-        except BaseException:
-            self.close()
-            raise
+            opened.pop_all()
 
     def __enter__(self) -> Self:
         return self
@@ -86,7 +97,7 @@ class Library:
         self.close()
 
     def close(self) -> None:
-        self._indexes.close()
+        self.back_ends.close()
         self._catalogue.close()
         if self._view:
             self._view._catalogue.close()
@@ -97,24 +108,30 @@ class Library:
             view = copy.copy(self)
             view._catalogue = Catalogue(self.folder / "catalogue.sqlite")
             view._catalogue.hide(is_worked)
-            view.searcher = Searcher(view._catalogue, self._indexes, self.searcher.reranker, WORKED_KINDS)
+            passages = self.back_ends.passages(view._catalogue, hides_solutions=True)
+            view.searcher = Searcher(passages, self._indexes, self.searcher.reranker, WORKED_KINDS)
             self._view = view._view = view
         return self._view
 
+    def _updater(self, catalogue: Catalogue) -> Updater:
+        return Updater(catalogue, self._indexes, self.back_ends.cluster, self._progress)
+
     def _catch_up(self, embedder: str | None) -> None:
-        if embedder and (embedder != self._indexes.embedder or self._catalogue.get("embedder is changing")):
+        looking = self._updater(self._catalogue)
+        if embedder and (embedder != looking.embedder or self._catalogue.get("embedder is changing")):
             with self._writing() as catalogue:
-                self._indexes.change_embedder(catalogue, embedder)
-                self._indexes.update_store(catalogue, self._progress)
-                self._update(catalogue, embed=True)
-        elif self._indexes.are_behind():
-            try:
-                # If the lock is held, its holder is the one who is catching up.
-                with suppress(Timeout), self._locks[1].acquire(timeout=0), self._writing() as catalogue:
-                    self._update(catalogue, embed=False)
-            except Unwritable:  # on a full disk it must still open, to be searched and to have things removed
-                if self._indexes.tuples_are_lost():
-                    raise
+                self._updater(catalogue).change_embedder(embedder)
+                self._updater(catalogue).update(embed=True)
+            return
+        try:
+            # If the lock is held, its holder is the one who is catching up. A server may be up by the first search.
+            with suppress(Timeout, Unavailable):
+                if looking.is_behind():
+                    with self._locks[1].acquire(timeout=0), self._writing() as catalogue:
+                        self._updater(catalogue).update(embed=False)
+        except Unwritable:  # on a full disk it must still open, to be searched and to have things removed
+            if looking.tuples_are_lost():
+                raise
 
     def _give_starter_notes(self) -> None:
         self.add(STARTER_NOTES, STARTER)
@@ -122,7 +139,7 @@ class Library:
             catalogue.set("starter notes given", "yes")
 
     @contextmanager
-    def _writing(self) -> Iterator[Catalogue]:
+    def _writing(self, take_over: bool = False) -> Iterator[Catalogue]:
         with self._locks[0]:
             try:
                 self._locks[1].acquire(timeout=1)
@@ -131,7 +148,11 @@ class Library:
                     print("Waiting for another program to finish writing to this library.", file=sys.stderr)
                 self._locks[1].acquire()
             try:
-                with closing(Catalogue(self.folder / "catalogue.sqlite")) as catalogue:
+                with closing(Catalogue(self._catalogue.path, _WRITERS_CACHE)) as catalogue, collecting_seldom():
+                    if cluster := self.back_ends.cluster:
+                        cluster.take_turn(catalogue, Classroom(Database(self.folder), "").is_hints_only(), take_over)
+                    if self._first_embedder and not catalogue.get("embedder"):
+                        self._updater(catalogue).change_embedder(self._first_embedder)
                     yield catalogue
             except (sqlite3.DatabaseError, IndexFailure) as error:
                 cause = str(error).partition("\n")[0]
@@ -139,19 +160,15 @@ class Library:
             finally:
                 self._locks[1].release()
 
-    def _update(self, catalogue: Catalogue, embed: bool) -> None:
-        self._indexes.update_tuples(catalogue, self._progress)
-        if embed:
-            self._indexes.embed(catalogue, self._progress)
-        self._indexes.update_store(catalogue, self._progress)
-
     def doctor(self, rebuild: bool = False) -> Checkup:
         """Check both indexes against the catalogue, and rebuild one that is wrong or, with `rebuild`, both."""
-        with self._writing() as catalogue:
-            return check_up(catalogue, self._indexes, rebuild, self._progress)
+        with self._writing(take_over=rebuild) as catalogue:
+            return check_up(self._updater(catalogue), rebuild)
 
     def backup(self, folder: str | os.PathLike[str]) -> None:
         """Into a new folder, which is a library that builds its indexes when it is first opened."""
+        if not self.back_ends.is_writer:
+            raise Forbidden("this folder only reads a cluster: back up the writer's")
         back_up(self.folder, Path(folder).expanduser().resolve())
 
     def add(
@@ -177,15 +194,12 @@ class Library:
         report = Report(collection or (web.host_of(name) if is_address else default_collection(Path(name))))
         with opening(name, report.tell, recognise, self._progress) as source:
             adding = Adding(web.public(name) if is_address else name, report, collection is not None, vectors)
-            self._take_in(source, adding, recognise)
-        if os.path.isdir(name) and Path(name) != STARTER_NOTES.resolve():
-            with self._writing() as catalogue:
-                watch(catalogue, name, Watched(report.collection, vectors, recognise))
-        return report
+            is_watched = os.path.isdir(name) and Path(name) != STARTER_NOTES.resolve()
+            return self._take_in(source, adding, recognise, is_watched)
 
     def folders(self) -> list[str]:
         """Those that have been added, and not removed."""
-        return list(watched_folders(self._catalogue))
+        return list(watched_folders(self._catalogue)) if self.back_ends.is_writer else []
 
     def follow(self, folder: str) -> Report:
         """Add one of `folders` again as it was added, less the files that have since been removed from the library."""
@@ -207,13 +221,15 @@ class Library:
         with wanted.fetched(mirror or Settings().mirror, report.tell, self._progress) as source:
             return self._take_in(source, Adding(wanted.via, report, collection is not None, vectors), False)
 
-    def _take_in(self, source: Source, adding: Adding, recognise: bool | None) -> Report:
+    def _take_in(self, source: Source, adding: Adding, recognise: bool | None, is_watched: bool = False) -> Report:
         with self._writing() as catalogue:
             read = adding.read(source, Reader(source, recognise, self._progress), catalogue, self._progress)
-            self._update(catalogue, embed=adding.vectors)
+            self._updater(catalogue).update(embed=adding.vectors)
             report = adding.report
             report.documents, report.passages, report.formulas, report.unread_formulas = catalogue.tally(read)
             report.notes += [*catalogue.not_understood(read), *source.skipped]
+            if is_watched:
+                watch(catalogue, adding.name, Watched(report.collection, adding.vectors, recognise))
         return report
 
     def remove(self, target: str | os.PathLike[str]) -> int:
@@ -236,16 +252,16 @@ class Library:
     def _remove(self, catalogue: Catalogue, paths: list[str]) -> int:
         leave_out(catalogue, paths)
         documents = catalogue.remove(paths)
-        self._update(catalogue, embed=False)
+        self._updater(catalogue).update(embed=False)
         return documents
 
     def collections(self) -> list[str]:
-        return self._catalogue.collections()
+        return self.searcher.passages.collections()
 
     def holdings(self, collection: str | None = None) -> list[Holding]:
         """The collections, or the files of one."""
         self.searcher.scope({"collections": None if collection is None else [collection]})
-        return self._catalogue.holdings(collection)
+        return self.searcher.passages.holdings(collection)
 
     def search(
         self, query: str | Query, k: int = 10, using: Collection[str] = SIGNALS, **options: Unpack[SearchOptions]
@@ -262,10 +278,10 @@ class Library:
     def complete(self, typed: str, k: int = 8) -> list[Completion]:
         """Formulas and names that could finish what is being typed."""
         self._indexes.refresh()
-        return complete(typed, k, self._catalogue, self._indexes)
+        return complete(typed, k, self.searcher.passages, self._indexes)
 
     def _passage(self, passage_id: str) -> Stored:
-        for own in self._catalogue.passages("p.key = ?", passage_id):
+        if own := self.searcher.passages.by_key(passage_id):
             return own
         raise NotFound(f"the library has no passage with the id {passage_id!r}")
 
@@ -281,7 +297,7 @@ class Library:
 
     def numbered(self, reference: Reference, **filters: Unpack[Filters]) -> list[list[Hit]]:
         """The passages of each thing that has this printed number."""
-        found = numbered(reference, self._catalogue, self.searcher.structure, self.searcher.scope(filters))
+        found = numbered(reference, self.searcher.passages, self.searcher.structure, self.searcher.scope(filters))
         return [list(map(plain_hit, passages)) for passages in found]
 
     def meanings(self, symbol: str, passage_id: str | None = None, **filters: Unpack[Filters]) -> list[Introduction]:
@@ -295,16 +311,13 @@ class Library:
         from mathcite.sources.pages.pictures import as_png
 
         own = self._passage(passage_id)
-        sql = "SELECT data FROM originals WHERE document = ? AND seconds IS ?"
-        for (data,) in self._catalogue.rows(sql, own.document, own.seconds):
+        if data := self.searcher.passages.original(own):
             return as_png(data, own.page)
         raise NotFound(f"the passage {passage_id} was not read from a PDF or a picture")
 
     def neighbours(self, passage_id: str, before: int = 0, after: int = 0) -> list[Hit]:
         """A passage with those around it in its document, in order. Empty if the library has no such passage."""
-        for own in self._catalogue.passages("p.key = ?", passage_id):
-            around = self._catalogue.passages(
-                "p.id BETWEEN ? AND ? AND p.document = ? ORDER BY p.id", own.id - before, own.id + after, own.document
-            )
-            return [plain_hit(passage) for passage in around]
-        return []
+        if not (own := self.searcher.passages.by_key(passage_id)):
+            return []
+        ids = range(own.id - min(before, _FARTHEST), own.id + min(after, _FARTHEST) + 1)
+        return list(map(plain_hit, self.searcher.passages.by_ids(ids, own.document)))

@@ -14,14 +14,15 @@ from mathcite.retrievers.following.numbers import numbered, references_in
 from mathcite.retrievers.following.structure import Structure
 from mathcite.retrievers.following.symbols import Symbols
 from mathcite.retrievers.hits import Hit, Hits, Location, Signals
+from mathcite.retrievers.indexes.indexes import Indexes
 from mathcite.retrievers.query import Query
 from mathcite.retrievers.ranking import cross_encoder, fusion
 from mathcite.retrievers.ranking.keywords import mended, searched_stems
-from mathcite.retrievers.ranking.ranker import DEPTH, SIGNALS, Pool, gather
+from mathcite.retrievers.ranking.ranker import BEYOND, SIGNALS, Pool, gather
 from mathcite.retrievers.showing.duplicates import Seen
 from mathcite.retrievers.showing.explaining import entailment, explained, location, plain_hit
-from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, Stored, embedded_text
-from mathcite.retrievers.storage.indexes import Indexes
+from mathcite.retrievers.storage.catalogue import embedded_text
+from mathcite.retrievers.storage.passages import Passages, Stored
 from mathcite.retrievers.storage.scope import Scope
 from mathcite.sources.documents import Kind
 
@@ -58,21 +59,21 @@ def listed(values: Iterable[str] | None) -> tuple[str, ...]:
 class Searcher:
     def __init__(
         self,
-        catalogue: Catalogue,
+        passages: Passages,
         indexes: Indexes,
         reranker: cross_encoder.Reranker | None,
         hidden: Collection[str] = (),
     ) -> None:
-        """`hidden` is the kinds that the catalogue doesn't show, which then take up no places among the candidates."""
-        self._catalogue, self._indexes, self.reranker, self._hidden = catalogue, indexes, reranker, hidden
-        self.structure = Structure(catalogue)
-        self.symbols = Symbols(catalogue, self.structure)
+        """`hidden` is the kinds that `passages` doesn't show, which then take up no places among the candidates."""
+        self.passages, self._indexes, self.reranker, self._hidden = passages, indexes, reranker, hidden
+        self.structure = Structure(passages)
+        self.symbols = Symbols(passages, self.structure)
 
     def scope(self, filters: Filters) -> Scope:
         """A name that nothing has is a mistake, and is said to be one rather than finding nothing."""
         self._indexes.refresh()
         collections, kinds, tags = map(listed, (filters.get("collections"), filters.get("kinds"), filters.get("tags")))
-        existing = self._catalogue.collections() if collections else []
+        existing = self.passages.collections() if collections else []
         for name in collections:
             if name not in existing:
                 raise MathciteError(
@@ -86,7 +87,7 @@ class Searcher:
         if self._hidden and not kinds:
             kinds = tuple(kind for kind in Kind if kind not in self._hidden)
         for name in tags:
-            if not self._indexes.passages.frequency("tags", name.casefold()):
+            if not self._indexes.passages.size(Scope(tags=(name.casefold(),))):
                 raise MathciteError(f"no passage has the tag {name!r}")
         collections = () if set(collections) == set(existing) else collections
         return Scope(collections, tuple(map(str, kinds)), tuple(tag.casefold() for tag in tags))
@@ -96,7 +97,7 @@ class Searcher:
         return mended(query, self._indexes.passages)
 
     def pool(self, query: Query, k: int, using: Collection[str], scope: Scope) -> Pool:
-        return gather(self.mended(query), k, using, scope, self._catalogue, self._indexes)
+        return gather(self.mended(query), k, using, scope, self.passages, self._indexes)
 
     def search(
         self,
@@ -130,14 +131,14 @@ class Searcher:
         needs_formula: bool,
         but: Stored | None,
     ) -> list[Hit]:
-        scope, searched, wanted = self.scope(options), self.mended(query), k
+        scope, searched, wanted = self.scope(options), mended(query, self._indexes.passages), k
         while True:
-            pool = gather(searched, wanted, using, scope, self._catalogue, self._indexes)
+            pool = gather(searched, wanted, using, scope, self.passages, self._indexes)
             shares = self._shares(query, pool)
             order = np.argsort(-shares.sum(axis=1), kind="stable").tolist()
-            order = [n for n in order if not needs_formula or pool.places[n].id in pool.closest]
+            order = [n for n in order if not needs_formula or pool.ids[n] in pool.closest]
             chosen, repeats = self._choose(pool, order, k, options, but)
-            depth = max(wanted, DEPTH)
+            depth = wanted + BEYOND
             has_no_more = len(order) == len(chosen) or len(order) < depth
             wanted = 4 * depth  # one long document can fill the whole pool
             if len(chosen) == k or has_no_more or wanted > _MAX_CANDIDATES:
@@ -163,7 +164,7 @@ class Searcher:
 
     def _numbered_first(self, query: Query, scope: Scope, hits: list[Hit], options: SearchOptions) -> list[Hit]:
         """ "Theorem 3.2" finds the thing with that printed number, ahead of whatever only mentions it."""
-        things = (numbered(each, self._catalogue, self.structure, scope) for each in references_in(query.text))
+        things = (numbered(each, self.passages, self.structure, scope) for each in references_in(query.text))
         named = [plain_hit(thing[0]) for found in things for thing in found]
         if not named:
             return hits
@@ -188,21 +189,22 @@ class Searcher:
         if query.is_formula:  # a near miss that fifty passages have must not push out every other
             counts: Counter[str] = Counter()
             for row in order:
-                if (found := pool.closest.get(pool.places[row].id)) and not found.signals.get("verbatim"):
+                if (found := pool.closest.get(pool.ids[row])) and not found.signals.get("verbatim"):
                     repeated[row] = -_REPEATED * min(counts[found.latex], 10) * abs(scores[row])
                     counts[found.latex] += 1
         elif self.reranker and order:
             best = order[: cross_encoder.DEPTH]
-            read = dict(self._stored(pool, best))
+            read = dict(self._stored(pool, best, len(best)))
             texts = [embedded_text(passage.title, passage.heading, passage.text) for passage in read.values()]
             reranked[list(read)] = self.reranker.shares(query.as_document, texts)
         return np.column_stack([fused, starter, metadata, repeated, reranked])
 
-    def _stored(self, pool: Pool, rows: list[int]) -> Iterator[tuple[int, Stored]]:
+    def _stored(self, pool: Pool, rows: list[int], step: int) -> Iterator[tuple[int, Stored]]:
         """Loaded a few at a time, since most candidates are never shown."""
-        for start in range(0, len(rows), 32):
-            ids = {pool.places[row].id: row for row in rows[start : start + 32]}
-            passages = {passage.id: passage for passage in self._catalogue.passages(f"p.id {AMONG}", list(ids))}
+        for start in range(0, len(rows), step):
+            ids = {pool.ids[row]: row for row in rows[start : start + step]}
+            # An index may be a moment behind the catalogue, so what has gone from that is dropped here.
+            passages = {passage.id: passage for passage in self.passages.by_ids(ids)}
             yield from ((row, passages[number]) for number, row in ids.items() if number in passages)
 
     def _choose(
@@ -211,7 +213,7 @@ class Searcher:
         """The passages to show, each with its row in the pool; and for each, where it is repeated."""
         if but:
             own = {but.document} if options.get("documents") else set()
-            order = [row for row in order if pool.places[row].id != but.id and pool.places[row].document not in own]
+            order = [row for row in order if pool.ids[row] != but.id and pool.places[row].document not in own]
         if options.get("documents"):
             best = {pool.places[row].document: row for row in reversed(order)}
             order = [row for row in order if best[pool.places[row].document] == row]
@@ -220,7 +222,7 @@ class Searcher:
         seen = Seen()
         if but:
             seen.first_with(but.text, -1)
-        for row, passage in self._stored(pool, order):
+        for row, passage in self._stored(pool, order, k + 3):
             first = seen.first_with(passage.text, len(chosen)) if options.get("collapse", True) else len(chosen)
             if first < len(chosen):
                 repeats[first].append(location(passage))
@@ -233,14 +235,12 @@ class Searcher:
     def keywords(self, query: Query, filters: Filters) -> dict[str, tuple[float, bool]]:
         """For each keyword: how rare it is, and whether the library has it at all."""
         index, scope = self._indexes.passages, Scope(self.scope(filters).collections)
-        return {
-            stem: (
-                index.rarity("words", stem, scope),
-                any(index.frequency(f, stem, scope) for f in ("words", "title", "topics")),
-            )
-            for stem in searched_stems(query)
-        }
+        stems = searched_stems(query)
+        rarities = index.rarities([("words", stem) for stem in stems], scope).tolist()
+        known = (index.frequencies([(field, stem) for stem in stems], scope) for field in ("words", "title", "topics"))
+        return dict(zip(stems, zip(rarities, map(any, zip(*known, strict=True)), strict=True), strict=True))
 
     @property
     def has_vectors(self) -> bool:
-        return self._indexes.has_vectors()
+        self._indexes.refresh()
+        return self._indexes.state.has_vectors

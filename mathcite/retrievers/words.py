@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
@@ -54,21 +55,29 @@ _COMMAND = re.compile(r"\\[a-zA-Z]+")
 
 def stems(prose: str) -> list[str]:
     """A lone letter is a variable's name, which says nothing."""
-    return [stem for stem in _ANALYZER.analyze(_COMMAND.sub(" ", prose)) if len(stem) > 1 or not stem.isascii()]
+    return list(itertools.chain(*map(_stems_in, prose.split())))
+
+
+@lru_cache(maxsize=50_000)
+def _stems_in(word: str) -> tuple[str, ...]:
+    return tuple([stem for stem in _ANALYZER.analyze(_COMMAND.sub(" ", word)) if len(stem) > 1 or not stem.isascii()])
 
 
 def words_of(text: str) -> list[str]:
     """The stems of the words around the formulas of a passage."""
-    return stems(blank_out(text, delimited(text)))
+    return stems(blank_out(text, delimited(text))) if text else []
 
 
 def phrases(words: Sequence[str]) -> list[str]:
     """Each pair of neighbouring stems, in either order: "the limit of a sum" and "sum limit" are one phrase."""
-    return ["_".join(sorted(pair)) for pair in itertools.pairwise(words)]
+    return [f"{a}_{b}" if a < b else f"{b}_{a}" for a, b in itertools.pairwise(words)]
 
 
 def said(tokens: Iterable[str]) -> list[str]:
     """The stems of what one says in reading a formula out, so that "determinant" finds det A."""
-    return stems(
-        " ".join(_SAID.get(token) or (token if token[-1].isalpha() and len(token) > 2 else "") for token in tokens)
-    )
+    return list(itertools.chain(*map(_said, tokens)))
+
+
+@lru_cache(maxsize=4096)
+def _said(token: str) -> list[str]:
+    return stems(_SAID.get(token) or (token if token[-1].isalpha() and len(token) > 2 else ""))

@@ -24,11 +24,11 @@ def unreserved(text: str) -> str:
 
 
 def marks_in(text: str) -> str:
-    return "".join(_MARK.findall(text))
+    return "".join(_MARK.findall(text)) if "\ue006" in text else ""
 
 
 def unmarked(text: str) -> str:
-    return _MARK.sub("", text)
+    return _MARK.sub("", text) if "\ue006" in text else text
 
 
 def take_marks(text: str) -> tuple[str, list[tuple[int, str, str]]]:

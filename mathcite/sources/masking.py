@@ -10,6 +10,9 @@ from mathcite.sources.marks import marks_in, unmarked
 
 OPEN, CLOSE = "\ue000", "\ue001"
 PLACEHOLDER = re.compile(f"{OPEN}(\\d+){SOFT_BREAK}*{CLOSE}")
+_WORDPRESS = re.compile(r"latex\s")
+_REFERENCE = re.compile(r"\\(?:eq)?ref\{[^{}]*\}")
+_BLANK_LINE = re.compile(r"\n\s*\n")
 
 
 class Masks:
@@ -25,12 +28,12 @@ class Masks:
         for span in delimited(text, tex=tex):
             outer = text[span.outer_start : span.outer_end]
             written, source = unmarked(outer), unmarked(span.source)
-            source = re.sub(r"^latex\s", "", source)  # as WordPress has it
-            source = r"\text{[ref]}" if re.fullmatch(r"\\(?:eq)?ref\{[^{}]*\}", source) and not tex else source
+            source = source[6:] if _WORDPRESS.match(source) else source
+            source = r"\text{[ref]}" if _REFERENCE.fullmatch(source) and not tex else source
             is_lines = written.startswith(r"\begin") and span.start != span.outer_start
             latex = portable(self._expanded(source), always=is_lines)
             is_as_written = latex == unmarked(span.source) and written[0] == "$" and latex[-1:] != "\\"
-            is_as_written = is_as_written and latex.strip() != "" and not re.search(r"\n\s*\n", written)
+            is_as_written = is_as_written and latex.strip() != "" and not _BLANK_LINE.search(written)
             stored = written if is_as_written else _between_dollars(latex, span.display)
             parts += [text[at : span.outer_start], marks_in(outer), self.hold(keep_lines(stored, written))]
             at = span.outer_end
@@ -61,7 +64,7 @@ class Masks:
 
 
 def _between_dollars(latex: str, display: bool) -> str:
-    latex = re.sub(r"\n\s*\n", "\n", latex.strip())
+    latex = _BLANK_LINE.sub("\n", latex.strip())
     latex = latex[:-1] if (len(latex) - len(latex.rstrip("\\"))) % 2 else latex
     if not latex.strip():
         return ""

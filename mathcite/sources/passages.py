@@ -75,8 +75,9 @@ def split(sections: Iterable[Passage], limit: int = MAX_CHARACTERS) -> list[Pass
 
 
 def _tidied(text: str) -> str:
-    text = re.sub(f"[ \t]*{SOFT_BREAK}[ \t{SOFT_BREAK}]*", " ", text)
-    return re.sub(r"\n{3,}", "\n\n", re.sub(r"(?<![ \t])[ \t]++\n", "\n", text)).strip()
+    if SOFT_BREAK in text:
+        text = re.sub(f"[ \t]*{SOFT_BREAK}[ \t{SOFT_BREAK}]*", " ", text)
+    return re.sub("\n\n\n+", "\n\n", "\n".join([line.rstrip(" \t") for line in text.split("\n")])).strip()
 
 
 def _turns(marks: list[tuple[int, str, str]]) -> list[int]:

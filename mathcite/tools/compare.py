@@ -7,6 +7,7 @@ from mathcite.formulas.formula import Formula, parse
 from mathcite.formulas.tree import Node
 from mathcite.tools import worker
 from mathcite.tools.assumptions import Assumptions, read_assumptions
+from mathcite.tools.checking.polynomials import as_polynomials
 from mathcite.tools.verdict import Verdict, unknown
 
 SECONDS = 2.0
@@ -35,6 +36,8 @@ def compare(a: str | Formula, b: str | Formula, assume: Iterable[str] = (), *, s
 
 
 def compare_trees(left: Node, right: Node, assumptions: Assumptions, seconds: float = SECONDS) -> Verdict:
+    if assumptions == Assumptions() and (verdict := as_polynomials(left, right)):
+        return verdict
     return _in_worker("decide", left, right, assumptions, seconds=seconds)
 
 

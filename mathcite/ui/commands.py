@@ -182,6 +182,9 @@ def search(options: Namespace) -> int:
 
 
 def check(options: Namespace) -> int:
+    from mathcite.tools import worker
+
+    worker.warm_up()  # it loads while this process does
     from mathcite.tools.compare import compare
 
     verdict = compare(options.a.strip(), options.b.strip(), options.assume)

@@ -9,10 +9,10 @@ import sys
 import threading
 import time
 from asyncio import CancelledError
-from contextlib import closing
+from contextlib import closing, suppress
 
 from mathcite.agent.agent import Agent
-from mathcite.errors import MathciteError
+from mathcite.errors import MathciteError, Unavailable
 from mathcite.settings import Settings
 
 _IDLE_SECONDS = 60
@@ -74,7 +74,8 @@ def _is_a_fault(record: logging.LogRecord) -> bool:
 def _warm_up(agent: Agent) -> None:
     """Loading a model or collecting garbage holds the interpreter, and no request is answered meanwhile."""
     for question in ("why is $a^2 + b^2 = c^2$ in a right triangle?", "plot x"):
-        Agent(agent.library).ask(question)
+        with suppress(Unavailable):  # it may be up by the first request
+            Agent(agent.library).ask(question)
     sys.setswitchinterval(0.001)  # the loop needs the interpreter several times for each reply
     # What survives a full collection is left out of the next, which is then short however full the caches are.
     gc.callbacks.append(lambda phase, about: gc.freeze() if (phase, about["generation"]) == ("stop", 2) else None)

@@ -8,14 +8,16 @@ import subprocess
 import sys
 from contextlib import closing
 
+import numpy as np
 import pytest
 
 from mathcite import Library, MathciteError, Tutor
 from mathcite.retrievers.embedding.embedders import QUICK_EMBEDDER
-from mathcite.retrievers.storage.indexes import Indexes
+from mathcite.retrievers.indexes.entries import FORMULAS, Batch, entries
+from mathcite.retrievers.indexes.tantivy_index import TantivyIndex
+from mathcite.retrievers.indexes.updating import Updater
+from mathcite.retrievers.indexes.vector_store import EmbeddedStore
 from mathcite.retrievers.storage.scope import EVERYWHERE
-from mathcite.retrievers.storage.tuple_index import TupleIndex
-from mathcite.retrievers.storage.vector_store import VectorStore
 
 
 @pytest.fixture
@@ -37,13 +39,18 @@ def flip_a_byte(folder):
 
 
 def drop_a_passage(folder):
-    with Library(folder) as library, library._indexes.passages.writing(10**6, [1]):
-        pass
+    with Library(folder) as library, library._indexes.passages.writing(10**6, [1]) as writer:
+        writer.commit()
+
+
+def drop_a_bag(folder):
+    with closing(sqlite3.connect(folder / "tuples" / "passages" / "bags.sqlite")) as db, db:
+        db.execute("DELETE FROM bags WHERE id = 2")
 
 
 def change_the_store(change):
     def damage(folder):
-        with closing(VectorStore(folder / "vectors")) as store:
+        with closing(EmbeddedStore(folder / "vectors")) as store:
             change(store, store.ids("notes")[:2])
 
     return damage
@@ -53,9 +60,15 @@ def change_the_store(change):
     ("damage", "said"),
     [
         (flip_a_byte, "1 damaged file"),
+        (drop_a_bag, "lacks 1 of 12 passages"),
         (drop_a_passage, "lacks 1 of 12 passages"),
         (change_the_store(lambda store, ids: store.remove("notes", ids)), "lacks 2 of 12 vectors"),
-        (change_the_store(lambda store, ids: store.add("notes", ids, -store.vectors("notes", ids))), "differ"),
+        (
+            change_the_store(
+                lambda store, ids: store.add("notes", ids, -np.array([*store.vectors("notes", ids).values()]))
+            ),
+            "differ",
+        ),
         (lambda folder: (folder / "vectors" / "chroma.sqlite3").write_bytes(b"junk" * 2000), "can't be read"),
     ],
 )
@@ -102,7 +115,7 @@ def test_a_backup_during_a_write_has_what_was_committed(library, folder, tmp_pat
 
 def test_an_interrupted_change_of_embedder_is_finished_by_asking_again(folder, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(Indexes, "embed", lambda *_: sys.exit())
+        patch.setattr(Updater, "embed", lambda *_: sys.exit())
         Library(folder, embedder=QUICK_EMBEDDER)
     with Library(folder, embedder=QUICK_EMBEDDER) as library:
         assert library.doctor().vectors == 12
@@ -110,15 +123,15 @@ def test_an_interrupted_change_of_embedder_is_finished_by_asking_again(folder, m
 
 def test_a_kill_during_a_commit_leaves_nothing_in_the_way(tmp_path):
     """tantivy names a file of deletions by a count that starts again from the last commit, and won't overwrite one."""
-    index = TupleIndex(tmp_path, ["words"])
-    with index.writing(0, []) as add:
-        for number in (1, 2):
-            add(number, {"words": ["a"]})
+    index = TantivyIndex(tmp_path, FORMULAS)
+    with index.writing(0, []) as writer:
+        writer.add(entries(Batch([], set(), [(1, "notes", "a"), (2, "notes", "b")])).formulas)
+        writer.commit()
     committed = (tmp_path / "meta.json").read_bytes()
     for _ in range(2):
         (tmp_path / "meta.json").write_bytes(committed)
-        with index.writing(2, [1]):
-            pass
+        with index.writing(2, [1]) as writer:
+            writer.commit()
     assert index.members(EVERYWHERE, 5) == [2]
 
 

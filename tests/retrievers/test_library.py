@@ -9,10 +9,11 @@ import pytest
 
 from mathcite import Agent, Library, MathciteError
 from mathcite.retrievers.embedding.embedders import DEFAULT_EMBEDDER, QUICK_EMBEDDER, load_embedder, unrelated_cosine
+from mathcite.retrievers.indexes.entries import Layout
+from mathcite.retrievers.indexes.tantivy_index import TantivyIndex
 from mathcite.retrievers.query import read_query
 from mathcite.retrievers.ranking.closeness import closeness
 from mathcite.retrievers.storage.catalogue import digest_of, embedded_text
-from mathcite.retrievers.storage.tuple_index import TupleIndex
 
 EACH_SIGNAL = [["words"], ["tuples"], ["vectors"], ["words", "tuples", "vectors"]]
 
@@ -196,8 +197,9 @@ def test_the_catalogue_alone_restores_both_indexes(tmp_path, notes):
     "place",
     [
         "catalogue.Catalogue.drop_unused",
-        "indexes._passage_fields",
-        "indexes.Indexes.update_store",
+        "entries._of_passage",
+        "tantivy_index._Writer.commit",
+        "updating.Updater.update_store",
         "vector_store.VectorStore.add",
     ],
 )
@@ -206,7 +208,8 @@ def test_a_kill_during_add_loses_nothing(tmp_path, notes, place):
     script = f"""
 import os, sys
 from mathcite import Library
-from mathcite.retrievers.storage import catalogue, indexes, vector_store
+from mathcite.retrievers.indexes import entries, tantivy_index, updating, vector_store
+from mathcite.retrievers.storage import catalogue
 library = Library(sys.argv[1])
 {place} = lambda *_: os._exit(9)
 library.add(sys.argv[2])
@@ -266,7 +269,8 @@ def test_a_library_of_the_first_release_keeps_its_embedder_and_gains_the_new_ind
         database.execute("UPDATE meta SET value = 'tuples 1, fields 1' WHERE key = 'scheme'")
     for name in ("passages", "formulas"):
         shutil.rmtree(tmp_path / "old" / "tuples" / name)
-        TupleIndex(tmp_path / "old" / "tuples" / name, ["layout", "paths"]).clear()
+        TantivyIndex(tmp_path / "old" / "tuples" / name, Layout(name, ("layout", "paths"), (), False)).clear()
+        (tmp_path / "old" / "tuples" / name / "bags.sqlite").unlink()
     with Library(tmp_path / "old") as library:
         assert library.holdings() == before
         assert "orthogonal" in texts(library, "perpendicular", k=1, using=["vectors"])

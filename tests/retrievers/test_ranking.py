@@ -3,10 +3,10 @@ import json
 import pytest
 
 from mathcite import Agent, FormulaError, Library, MathciteError
+from mathcite.retrievers.indexes import indexes
 from mathcite.retrievers.query import read_query
 from mathcite.retrievers.showing.duplicates import Seen
 from mathcite.retrievers.showing.snippets import marked, snippet
-from mathcite.retrievers.storage import indexes
 from mathcite.retrievers.words import stems
 
 ROLLE = "If $f$ is continuous on a closed interval and takes equal values at its ends, then its derivative vanishes."

@@ -49,14 +49,19 @@ class Desk:
     def __init__(self, service: Service, user: User) -> None:
         self._service, self.user = service, user
         self.is_owner = user.role == Role.OWNER
-        self.hints_only = not self.is_owner and service.classroom.is_hints_only()
+        self.hints_only = not self.is_owner and service.is_hints_only()
         self.library = service.library.without_solutions() if self.hints_only else service.library
         self.models = service.models(user)
 
     def spend(self) -> None:
         self._service.rate.spend(self.user)
 
+    @property
+    def _keeps_things(self) -> bool:
+        return self.user.name is not None and not self._service.library.back_ends.only_reads()
+
     def _name(self) -> str:
+        self._service.must_be_the_writer()
         if self.user.name is None:
             raise Forbidden("nothing is kept for a token that many share: use a learner's link")
         return self.user.name
@@ -64,6 +69,7 @@ class Desk:
     def _owned(self, what: str) -> Service:
         if not self.is_owner:
             raise Forbidden(f"only the server's owner can {what}")
+        self._service.must_be_the_writer()
         return self._service
 
     @property
@@ -73,6 +79,9 @@ class Desk:
     @property
     def classroom(self) -> Classroom:
         return self._owned("see or change the class").classroom
+
+    def set_hints_only(self, is_on: bool) -> None:
+        self._owned("see or change the class").set_hints_only(is_on)
 
     @property
     def cards(self) -> Cards:
@@ -139,7 +148,7 @@ class Desk:
 
     def _with_notes(self, query: Query, hits: list[Hit], k: int, options: SearchOptions) -> Hits:
         is_filtered = options.get("collections") or options.get("kinds") or options.get("tags")
-        own = self.notes.search(query)[:_MOST_OWN] if self.user.name and not is_filtered else []
+        own = self.notes.search(query)[:_MOST_OWN] if self._keeps_things and not is_filtered else []
         return Hits([*(replace(hit, score=hit.score + (hits[0].score if hits else 0)) for hit in own), *hits][:k])
 
     def search(
@@ -163,7 +172,7 @@ class Desk:
         place = next((n for n, hit in enumerate(around) if hit.passage_id == passage_id), None)
         if place is None:
             raise NotFound(f"the library has no passage with the id {passage_id!r}")
-        notes = self.notes.all(passage_id) if self.user.name else []
+        notes = self.notes.all(passage_id) if self._keeps_things else []
         return InContext(around[place], around[:place], around[place + 1 :], notes)
 
     def picture(self, passage_id: str) -> bytes:
@@ -174,7 +183,8 @@ class Desk:
 
     def complete(self, typed: str, k: int = 8) -> list[Completion]:
         cards = (
-            (card, name_start(typed, card.name, whole=True)) for card in (self.cards.all() if self.user.name else ())
+            (card, name_start(typed, card.name, whole=True))
+            for card in (self.cards.all() if self._keeps_things else ())
         )
         own = [Completion(f"${card.latex}$", start, card.name) for card, start in cards if start is not None]
         return [*own[:_MOST_OWN], *self.library.complete(typed, k)][:k]
@@ -198,8 +208,8 @@ class Desk:
         raise MathciteError("the solver can't do that. Name the operation, as in `integrate x e^x` or `solve x^2 = 4`")
 
     def tutor(self) -> Tutor:
-        own = self._service.agent
-        return Tutor(own.library, own.model, self.user.name, budget=own.budget, hints_only=self.hints_only)
+        own, name = self._service.agent, self.user.name if self._keeps_things else None
+        return Tutor(own.library, own.model, name, budget=own.budget, hints_only=self.hints_only)
 
     def sitting(self) -> sittings.Sitting:
         return sittings.load(self._service.database, self._name(), self.hints_only)

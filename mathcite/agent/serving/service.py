@@ -13,6 +13,7 @@ from mathcite.retrievers.people.classroom import Classroom
 from mathcite.retrievers.people.database import Database
 from mathcite.settings import Settings
 
+ONLY_READS = "this server only searches and answers. The page, the class and all changes are on the library's writer"
 NO_MODEL = "none"
 QUESTIONS_A_MINUTE = 60
 
@@ -29,6 +30,22 @@ class Service:
         self._agents: dict[str | None, Agent] = {self._own_model: agent}
         self._lock = threading.Lock()
         self._turns: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+
+    def must_be_the_writer(self) -> None:
+        if self.library.back_ends.only_reads():
+            raise Forbidden(ONLY_READS)
+
+    def is_hints_only(self) -> bool:
+        if (cluster := self.library.back_ends.cluster) and not self.library.back_ends.is_writer:
+            if notice := cluster.notice():
+                return bool(notice["hints_only"])
+        return self.classroom.is_hints_only()
+
+    def set_hints_only(self, is_on: bool) -> None:
+        """The readers first: if they can't be told, nothing changes."""
+        if (cluster := self.library.back_ends.cluster) and self.library.back_ends.is_writer:
+            cluster.announce(hints_only=is_on)
+        self.classroom.set_hints_only(is_on)
 
     def turn_of(self, name: str) -> threading.Lock:
         """A second line can be entered before the first is marked."""

@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import TypeAlias
 
 from flint import acb, arb, fmpq, fmpz
@@ -29,6 +29,7 @@ class Unsupported(Exception):
     """A notation that has no computed meaning."""
 
 
+@lru_cache(maxsize=256)
 def rational(digits: str) -> fmpq:
     whole, _, decimals = digits.partition(".")
     if not (whole + decimals).isdigit():

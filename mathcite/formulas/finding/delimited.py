@@ -9,8 +9,10 @@ from mathcite.formulas.reading.typed import MATH_WORDS
 
 _DISPLAYS = "equation|align|alignat|flalign|eqnarray|gather|multline|displaymath|math"
 _TABLES = "[pbvBV]?matrix|cases|array|aligned|split"
+# The commonest by far, whole: on one line, with no text box, and with no look of a price.
+_PLAIN = r"\$(?<!\d\$)(?![\s\d.])(?P<plain>(?:[^$\n\\b]++|\\(?!text)[^$\n]|b(?!ox))++)(?<!\s)\$"
 _OPENER = (
-    rf"\$\$?|\\[(\[]|\\begin\s*\{{(?P<display>(?:{_DISPLAYS})\*?)\}}(?:\{{\d+\}})?"
+    rf"{_PLAIN}|\$\$?|\\[(\[]|\\begin\s*\{{(?P<display>(?:{_DISPLAYS})\*?)\}}(?:\{{\d+\}})?"
     rf"|\\begin\{{(?P<table>{_TABLES})\}}|\\."
 )
 _IN_TEX = re.compile(_OPENER, re.DOTALL)
@@ -51,6 +53,9 @@ def _scan(prose: str, tex: bool) -> Iterator[Span]:
     exhausted: set[str] = set()  # closers with no further occurrence, so that the scan stays linear
     while opener := openers.search(prose, at):
         at, mark = opener.end(), opener[0]
+        if opener.lastgroup == "plain":
+            yield Span(mark[1:-1], at - len(mark) + 1, at - 1, at - len(mark), at, False)
+            continue
         name = opener.lastindex and opener[opener.lastindex]
         closer = rf"\end{{{name}}}" if name else _CLOSERS.get(mark, mark)
         if closer in exhausted or (mark[0] == "\\" and closer == mark):

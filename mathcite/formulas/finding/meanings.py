@@ -38,11 +38,12 @@ _NOUN = rf"(?:called |known as )?(?={_ARTICLE} |(?<=are )[a-z]+[^su]s\b|[A-Z][a-
 _PATTERNS = [
     (re.compile(sign), re.compile(pattern))
     for sign, pattern in (
-        ("et ", rf"\b[Ll]et {_LIST} (?:be|denote|represent|stand for) {_PHRASE}"),
+        ("et ", rf"[Ll](?<!\w.)et {_LIST} (?:be|denote|represent|stand for) {_PHRASE}"),
         (f" {_NAMING} ", rf"{_LIST} (?P<verb>{_NAMING}) (?=the |an? ){_PHRASE}"),
         (
-            " (?:is|are|be) ",
-            rf"(?:{_OPENER}(?:,| that)?|(?P<further>[,;:]| and)|^-|\n-) {_LIST} (?P<verb>is|are|be) {_NOUN}{_PHRASE}",
+            r" (?:is|are|be) (?:called|known|the|an?|some|any|its|their|our|two|three|\w+['’]s) | are ",
+            rf"(?=[WwHhLlSsAaIiRrd,;: \n-])(?:{_OPENER}(?:,| that)?|(?P<further>[,;:]| and)|^-|\n-) "
+            rf"{_LIST} (?P<verb>is|are|be) {_NOUN}{_PHRASE}",
         ),
         (" will ", rf"{_LIST} will (?:always |usually )?(?:be|denote) {_NOUN}{_PHRASE}"),
         (" being ", rf"{_LIST} being {_NOUN}{_PHRASE}"),
@@ -60,9 +61,10 @@ _PATTERNS = [
     )
 ]
 _APPOSITION = re.compile(
-    r"\b(?:[Tt]he|[Aa]n?|[Aa]ny|[Ee]very|[Ee]ach|some|with|(?<=\ue000 )(?P<also>and)) "
+    r"(?=[TtAaEesw])\b(?:[Tt]he|[Aa]n?|[Aa]ny|[Ee]very|[Ee]ach|some|with|(?<=\ue000 )(?P<also>and)) "
     rf"(?P<phrase>(?:[a-zA-Z][a-z-]+ ){{1,3}})(?P<symbols>{_HELD})(?![\w-])"
 )
+_AFTER_A_WORD = re.compile(" \ue000")
 _OBJECT = re.compile(r"\b(?:of|in|on|to|by|for|from|with|over|between|than) $")
 _ENDS = re.compile(
     rf" (?:such|so|that|which|whose|where|when|whenever|if|iff|then|with|having"
@@ -126,7 +128,7 @@ def meanings(text: str) -> list[Meaning]:
         return offset if places is None else places[offset] if offset < len(places) else len(text)
 
     found: dict[tuple[str, int], Meaning] = {}
-    for pattern in (*(pattern for sign, pattern in _PATTERNS if sign.search(masked)), _APPOSITION):
+    for pattern in (pattern for sign, pattern in (*_PATTERNS, (_AFTER_A_WORD, _APPOSITION)) if sign.search(masked)):
         is_stated = pattern is not _APPOSITION
         for match in _overlapping(pattern, masked):
             if not (end := _phrase_end(match, is_stated)):

@@ -16,6 +16,8 @@ def called_letters(layout: Node) -> frozenset[str]:
             continue
         items = line.children
         for place, item in enumerate(items):
+            if item.kind in ("symbol", "number"):
+                continue
             letter = core(item)
             if letter.kind == "accent" and len(letter.children[0].children) == 1:
                 letter = letter.children[0].children[0]

@@ -40,6 +40,9 @@ def group(items: Sequence[Node]) -> list[Node]:
     levels: list[list[Node]] = [[]]
     openers: list[str] = []
     for item in items:
+        if item.kind in ("letter", "number"):
+            levels[-1].append(item)
+            continue
         symbol = sign(item)
         if symbol in OPENING and item.kind == "symbol":
             openers.append(symbol)
@@ -62,7 +65,7 @@ def group(items: Sequence[Node]) -> list[Node]:
 
 def _pair_bars(items: list[Node]) -> list[Node]:
     """A bar opens, closes, or stands alone (divides, given, evaluated at). Take the reading with fewest alone."""
-    places = [place for place, item in enumerate(items) if sign(item) in BARS]
+    places = [place for place, item in enumerate(items) if item.kind in ("symbol", "script") and sign(item) in BARS]
     if not places:
         return items
     steps = [_MAX_PAIRING_STEPS]

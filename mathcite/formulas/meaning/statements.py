@@ -11,6 +11,7 @@ from mathcite.formulas.tree import BLANK, IMAGINARY_UNIT, MAX_DEPTH, E, Node, bu
 
 STATEMENTS = frozenset({"relation", "chain", "logic", "quantifier", "modulo"})
 _PUNCTUATION = frozenset(".,;:?")
+_ARITHMETIC = frozenset(["", *"+−⋅"])
 _MODULUS = Node("symbol", "mod")
 
 
@@ -70,6 +71,11 @@ class Statements(Terms):
         super().__init__(_close_gaps(items) if GAP in items else items, called, depth)
 
     def statement(self) -> Node:
+        if self.at == 0 and _ARITHMETIC.issuperset(map(sign, self.items)):  # as most scripts and fractions are
+            items, node = self.items.copy(), self.sum()
+            if not self.more():
+                return node
+            self.items, self.at = items, 0
         left = BLANK if self.next_sign() in IMPLICATIONS else self._conditioned()
         while (arrow := self.next_sign()) in IMPLICATIONS:
             self.take()

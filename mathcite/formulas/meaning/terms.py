@@ -135,9 +135,16 @@ class Terms(Atoms):
 
     def _factor(self) -> Node:
         item, following = self.peek(), self.peek(1)
-        if item.kind == "letter" and item.text not in "dΔ" and following.text not in _AFTER_A_LETTER:
-            if following.kind != "script":  # the commonest case by far, in which none of what follows applies
+        # The commonest cases by far, in which none of the rest applies.
+        if following.kind != "script" and following.text not in _AFTER_A_LETTER:
+            if item.kind == "letter" and item.text not in "dΔ":
                 return self.named(self.take())
+            if (
+                item.kind == "number"
+                and following.kind not in ("fraction", "accent")
+                and following.text not in (".", "…")
+            ):
+                return self.take()
         if self.more() and (slashed := slashed_leibniz(self.items, self.at)):
             self.items[self.at : self.at + slashed[1]] = [slashed[0]]
         item = self.take()

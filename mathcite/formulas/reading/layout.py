@@ -27,7 +27,11 @@ ACCENTS = {
 # Those that are drawn as they are, whatever comes before.
 _USUAL = {
     **{letter: Node("letter", letter) for letter in ascii_letters + "αβγδθλμπσω"},
-    **{mark: Node("symbol", mark) for mark in "+−(),<>≤∈→∞∑∫"},
+    **{mark: Node("symbol", mark) for mark in "+−(),<>≤≥≠∈→∞∑∫|[]{}!/′"},
+}
+_USUAL_ROWS: dict[tuple[str, str | None], Node] = {
+    **{("mi", text): row(item) for text, item in _USUAL.items()},
+    **{("mn", str(number)): row(Node("number", str(number))) for number in range(100)},
 }
 _CONTINUES = RELATIONS | SIGNS | set("⋅×⇒⇔,")
 
@@ -67,6 +71,8 @@ def layout_tree(mathml: str, source: str) -> Node:
 
 
 def _row(element: Element, depth: int) -> Node:
+    if usual := _USUAL_ROWS.get((element.tag, element.text)):
+        return usual
     items: list[Node] = []
     _place(element, items, depth + 1)
     return Node("row", "", tuple(items))
@@ -78,13 +84,13 @@ def _place(element: Element, items: list[Node], depth: int) -> None:
         raise RecursionError
     tag = element.tag
     if tag in ("mi", "mo"):
-        if usual := _USUAL.get(element.text or ""):
-            items.append(usual)
-        else:
-            _place_symbol(element.text or "", items)
-    elif tag == "mrow":
+        _place_symbol(element.text or "", items)
+    elif tag in ("mrow", "math"):
         for child in element:
-            _place(child, items, depth + 1)
+            if usual := child.tag in ("mi", "mo") and _USUAL.get(child.text or ""):
+                items.append(usual)
+            else:
+                _place(child, items, depth + 1)
     elif tag == "mn":
         _place_number(element.text or "", items)
     elif tag in ("msub", "msup", "msubsup", "munder", "mover", "munderover"):

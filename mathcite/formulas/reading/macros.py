@@ -56,7 +56,7 @@ class Macros:
         Lines keep their numbers.
         """
         definers = DEFINERS if learns else frozenset()
-        if not any(name in self.table or name in definers for name in _COMMAND.findall(latex)):
+        if definers.isdisjoint(names := _COMMAND.findall(latex)) and self.table.keys().isdisjoint(names):
             return latex
         tokens = tokenize(latex)
         stream, budget = Stream(tokens), _BUDGET + _BUDGET_A_TOKEN * len(tokens)

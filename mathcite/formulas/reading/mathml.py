@@ -44,7 +44,7 @@ _TRANSPARENT = frozenset("math mrow mstyle mpadded mtd merror".split())
 
 
 def is_mathml(text: str) -> bool:
-    return re.match(r"\s*(<\?xml[^>]*>\s*)?<(\w+:)?(math|apply|mrow)[\s>/]", text) is not None
+    return "<" in text and re.match(r"\s*(<\?xml[^>]*>\s*)?<(\w+:)?(math|apply|mrow)[\s>/]", text) is not None
 
 
 def read_element(text: str) -> Element:

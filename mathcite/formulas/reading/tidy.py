@@ -57,11 +57,21 @@ _STRUCTURE = frozenset([*"{}&%#$", *_commands("begin end left right substack qva
 _LAYOUT = frozenset(_commands("postdisplaypenalty predisplaypenalty penalty raise lower hskip linebreak nolinebreak"))
 _STRUCTURE |= _LAYOUT | set(_commands("buildrel mathchoice only alt"))
 _SPECIAL = _STRUCTURE.union(TEXT_COMMANDS, _DROPPED, _RENAMED, _PLAIN_TEX_TABLES, _OLD_FONTS, _FENCES)
+_NEEDS_WORK = _SPECIAL - {"{", "}"} | {"<", "["}
+_CONTROL_SPACE = re.compile(r"\\(?:\s|$)")
 _NO_OPERAND = frozenset(["", *"=+-<>,;:|/^_∪∩∈≤≥", *_commands("cup cap le leq ge geq neq ne cdot times in to | quad")])
 
 
+def _is_tidy(latex: str, tokens: list[str]) -> bool:
+    """As most formulas are, but for their spacing."""
+    return _NEEDS_WORK.isdisjoint(tokens) and latex.isascii() and not _CONTROL_SPACE.search(latex)
+
+
 def tidy(latex: str) -> str:
-    stream = Stream(tokenize(latex))
+    tokens = tokenize(latex)
+    if _is_tidy(latex, tokens):
+        return " ".join(latex.split())
+    stream = Stream(tokens)
     output: list[str] = []
     enclosing: list[str] = []
     has_lines = False

@@ -2,14 +2,12 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from unicodedata import normalize
 
 from rapidfuzz.distance import Indel
 
-from mathcite.errors import FormulaError
-from mathcite.formulas.formula import parse
+from mathcite.formulas.formula import of_a_document
 from mathcite.formulas.reading.tokens import is_word_command, tokenize
 from mathcite.formulas.searching.spelling import spell
 from mathcite.formulas.symbols import RELATIONS
@@ -24,15 +22,13 @@ _MAX_LENGTH = 2000
 def _drawn(token: str) -> str:
     if token[1:] in _AROUND:
         return _AROUND[token[1:]]
-    with suppress(FormulaError):
-        return "".join(spell(parse(token, tex=True).slt))
+    if (drawn := _tokens(token)) is not None:
+        return "".join(drawn)
     return "" if is_word_command(token) else token
 
 
 def _tokens(latex: str) -> tuple[str, ...] | None:
-    with suppress(FormulaError):
-        return spell(parse(latex, tex=True).slt)
-    return None
+    return spell(formula.slt) if (formula := of_a_document(latex)) else None
 
 
 def boxed(latex: str, start: int, end: int) -> str:

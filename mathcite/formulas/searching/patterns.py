@@ -45,7 +45,9 @@ class Occurrence(NamedTuple):
 
 def occurrence(query: Sequence[str], tokens: Sequence[str]) -> Occurrence | None:
     """One with the query's own letters if there is one, and the whole formula rather than a part."""
-    if not {token for token in query if not (is_variable(token) or is_wildcard(token))} <= set(tokens):
+    fixed = [token for token in query if not (is_variable(token) or is_wildcard(token))]
+    rest = iter(tokens)
+    if len(tokens) < len(query) or not all(token in rest for token in fixed):  # they must come in this order
         return None
     found = _Search(query, tokens).occurrences()
     return max(found, key=lambda place: (place.is_verbatim, place.end - place.start), default=None)

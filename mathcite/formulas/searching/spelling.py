@@ -1,10 +1,11 @@
 """A layout tree spelt out as a line of tokens, which is the same however its LaTeX was written."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from functools import lru_cache
 
 from mathcite.formulas.printing import symbol_latex
 from mathcite.formulas.reading.tokens import join
-from mathcite.formulas.tree import EMPTY, Node
+from mathcite.formulas.tree import EMPTY, KEPT_SUBTREES, Node
 
 SCRIPTS = ("_{", "^{")
 _ACCENTS = {"bar": "overline", **{name: name for name in "hat tilde vec dot ddot check underline".split()}}
@@ -24,6 +25,13 @@ def spell(layout: Node) -> tuple[str, ...]:
     return tuple(tokens)
 
 
+@lru_cache(KEPT_SUBTREES)
+def _spelt(item: Node) -> tuple[str, ...]:
+    tokens: list[str] = []
+    _spell(item, tokens)
+    return tuple(tokens)
+
+
 def _spell(item: Node, tokens: list[str]) -> None:
     kind, parts = item.kind, item.children
     if not parts:
@@ -34,7 +42,7 @@ def _spell(item: Node, tokens: list[str]) -> None:
             if part.kind in ("letter", "number"):
                 tokens.append(part.text)
             else:
-                _spell(part, tokens)
+                tokens += _spelt(part)
     elif kind == "script":
         _spell(parts[0], tokens)
         for opener, script in zip(SCRIPTS, parts[1:], strict=True):
@@ -83,15 +91,6 @@ def is_variable(token: str) -> bool:
 
 def is_wildcard(token: str) -> bool:
     return token[0] == "?" and len(token) > 1
-
-
-def numbered(tokens: Sequence[str]) -> list[str]:
-    """With each variable named for when it first comes, so that a renaming changes nothing."""
-    names: dict[str, str] = {}
-    return [
-        names.setdefault(token, f"V{len(names)}") if is_variable(token) or is_wildcard(token) else token
-        for token in tokens
-    ]
 
 
 def as_latex(tokens: Iterable[str]) -> str:

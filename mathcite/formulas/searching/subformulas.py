@@ -8,6 +8,8 @@ from zlib import crc32
 from mathcite.formulas.canonical import is_commutative
 from mathcite.formulas.tree import KEPT_SUBTREES, Node
 
+# Python's hash of whole numbers, unlike that of strings, is the same in every process. A term has this much of one.
+BITS = 2**32 - 1
 _DEEPER = 0.7
 # What a match is worth, by the mark that starts its term.
 WORTH = {"=": 1.0, "v": 0.8, "c": 0.5, "u": 0.4}
@@ -53,15 +55,16 @@ def _hashes(node: Node) -> _Hashes:
     parts = list(map(_hashes, node.children))
     if node.kind == "multiply" or is_commutative(node):
         parts.sort()
-    *columns, names, sizes, whole, _, below = zip(*parts, strict=True)
-    bare, unnamed, unnumbered, exact = [crc32(b"%a" % (column,), label) for column in columns]
-    variables, own = tuple(chain(*names)), []
-    if all(whole):
-        own = [f"={exact:x}"] if bare == unnamed else [f"={exact:x}", f"c{unnumbered:x}"]
+    bares, unnameds, unnumbereds, exacts, names, sizes, whole, _, below = zip(*parts, strict=True)
+    bare, unnamed = hash((label, bares)), hash((label, unnameds))
+    unnumbered, exact = hash((label, unnumbereds)), hash((label, exacts))
+    variables, own, is_whole = (*chain(*names),), [], all(whole)
+    if is_whole:
+        own = [f"={exact & BITS:x}"] if bare == unnamed else [f"={exact & BITS:x}", f"c{unnumbered & BITS:x}"]
         if variables:
-            pattern = b"%a" % list(map(list(dict.fromkeys(variables)).index, variables))
-            own.insert(1, f"v{crc32(pattern, unnamed):x}")
+            pattern = (*map(variables.index, variables),)
+            own.insert(1, f"v{hash((pattern, unnamed)) & BITS:x}")
             if bare != unnamed:
-                own.append(f"u{crc32(pattern, bare):x}")
-    terms = tuple(chain(*below, own))
-    return _Hashes(bare, unnamed, unnumbered, exact, variables, 1 + sum(sizes), all(whole), tuple(own), terms)
+                own.append(f"u{hash((pattern, bare)) & BITS:x}")
+    terms = (*chain(*below, own),)
+    return _Hashes(bare, unnamed, unnumbered, exact, variables, 1 + sum(sizes), is_whole, (*own,), terms)

@@ -10,17 +10,18 @@ from zlib import crc32
 from mathcite.errors import FormulaError
 from mathcite.formulas.canonical import canonical, is_commutative
 from mathcite.formulas.formula import MAX_LENGTH, Formula, parse
+from mathcite.formulas.reading.layout import GAP
 from mathcite.formulas.reading.tokens import tokenize
 from mathcite.formulas.searching.fingerprints import fingerprints
-from mathcite.formulas.searching.spelling import is_wildcard, numbered, spell, token_of
-from mathcite.formulas.searching.subformulas import subformula_terms
+from mathcite.formulas.searching.spelling import is_variable, is_wildcard, spell, token_of
+from mathcite.formulas.searching.subformulas import BITS, subformula_terms
 from mathcite.formulas.symbols import RELATIONS
 from mathcite.formulas.tree import EMPTY, KEPT_SUBTREES, Node
 
-SCHEME = "4"  # raise it when the tuples of any formula change: libraries then rebuild their index
+# Raise it when the tuples of any formula change. Libraries then rebuild their index, as they do if hashes change.
+SCHEME = f"5-{hash((1, (2, 3))) & BITS:x}"
 _MAX_LOCATION = 8
 _MAX_PATH = 3
-_RUN = 4
 # Relations between symbols: next, above, below, over, under, within, element.
 _BRANCHES = {"fraction": "ou", "stack": "ou", "root": "wa", "accent": "w"}
 
@@ -49,16 +50,27 @@ def tuples(formula: Formula) -> Tuples:
 
 
 def shapes(tokens: tuple[str, ...], wildcards_as_variables: bool = False) -> tuple[str, ...]:
-    """The whole, and each run of a few tokens. Within each, variables are told apart but not named."""
-    runs = [tokens, *zip(*[tokens[start:] for start in range(_RUN)], strict=False)] if len(tokens) > _RUN else [tokens]
-    if not wildcards_as_variables and "?" in "".join(tokens):
-        runs = [run for run in runs if not any(map(is_wildcard, run))]
-    return tuple(map(_shape, runs))
+    """The whole, and each run of four tokens. Within each, variables are told apart but not named."""
+    # A variable counts as how far back it last was, if that is within the run.
+    last: dict[str, int] = {}
+    codes = list(map(_code, tokens))
+    whole, second, third, fourth = codes.copy(), codes.copy(), codes.copy(), codes.copy()
+    for place in [place for place, code in enumerate(codes) if not code]:
+        whole[place] = back = place - last.get(tokens[place], place)
+        last[tokens[place]] = place
+        if 0 < back < 4:
+            second[place], third[place], fourth[place] = back * (back < 2), back * (back < 3), back
+    runs = [tuple(whole), *zip(codes, second[1:], third[2:], fourth[3:], strict=False)][
+        : None if len(tokens) > 4 else 1
+    ]
+    if not wildcards_as_variables and any(map(is_wildcard, last)):
+        runs = [run for start, run in enumerate(runs[1:]) if not any(map(is_wildcard, tokens[start : start + 4]))]
+    return tuple([f"{hash(run) & BITS:x}" for run in runs])
 
 
 @lru_cache(KEPT_SUBTREES)
-def _shape(run: tuple[str, ...]) -> str:
-    return f"{crc32(' '.join(numbered(run)).encode()):x}"
+def _code(token: str) -> int:
+    return 0 if is_variable(token) or is_wildcard(token) else crc32(token.encode())
 
 
 def document_tuples(latex: str) -> Tuples:
@@ -103,39 +115,44 @@ def layout_tuples(layout: Node) -> list[str]:
     """Symbol pairs, terminal, compound and repeated symbols, each also with its location."""
     found: list[tuple[str, str]] = []
     last_seen: dict[str, str] = {}
-
-    def visit(line: Node, path: str, location: str, parent: str) -> None:
-        """`parent` is the symbol that leads here. A location starts again after each relation."""
-        items = [_drawn(item) for item in line.children if item.kind != "gap"]
-        for place, (label, edges, rows, is_relation, kind) in enumerate(items, 1):
-            if parent:
-                found.append((f"{parent}|{label}|{path[-1]}", location[:-1]))
-            if is_relation:
-                location = ""
-            leaving = edges + "n" if place < len(items) else edges
-            if len(leaving) != 1:
-                found.append((f"{label}|[{leaving[:4]}]" if leaving else f"{label}|!", location))
-            if kind and label in last_seen and (route := _route(last_seen[label], path)):
-                found.extend(((f"{label}|{route}", location), (f"?{kind}|{route}", location)))
-            last_seen[label] = path
-            if rows:
-                for edge, branch in zip(edges, rows, strict=True):
-                    visit(branch, path + edge, location + edge, label)
-            path, location, parent = path + "n", location[:_MAX_LOCATION] + "n", label
-
-    visit(layout, "", "", "")
+    _note(layout, "", "", "", found, last_seen)
     if "<wildcard>" in last_seen:
         found = [pair for pair in found if "<wildcard>" not in pair[0]]
-    return [term for term, _ in found] + [f"{term}@{at}" for term, at in found if len(at) < _MAX_LOCATION]
+    return [term for term, _ in found] + ["@".join(pair) for pair in found if len(pair[1]) < _MAX_LOCATION]
+
+
+def _note(
+    line: Node, path: str, location: str, parent: str, found: list[tuple[str, str]], last_seen: dict[str, str]
+) -> None:
+    """`parent` is the symbol that leads here. A location starts again after each relation."""
+    items = line.children if GAP not in line.children else [item for item in line.children if item != GAP]
+    left = len(items)
+    for label, edges, rows, is_relation, kind in map(_drawn, items):
+        if parent:
+            found.append((f"{parent}|{label}|{path[-1]}", location[:-1]))
+        if is_relation:
+            location = ""
+        left -= 1
+        leaving = edges + "n" if left else edges
+        if len(leaving) != 1:
+            found.append((f"{label}|[{leaving[:4]}]" if leaving else f"{label}|!", location))
+        if kind and label in last_seen and (route := _route(last_seen[label], path)):
+            found += (f"{label}|{route}", location), (f"?{kind}|{route}", location)
+        last_seen[label] = path
+        if rows:
+            for edge, branch in zip(edges, rows):  # noqa: B905
+                _note(branch, path + edge, location + edge, label, found, last_seen)
+        path, location, parent = path + "n", location[:_MAX_LOCATION] + "n", label
 
 
 @lru_cache(KEPT_SUBTREES)
 def _route(first: str, second: str) -> str:
     """The paths to two places of one symbol from where they part, unless they are far apart."""
-    shared = max(0, min(len(first), len(second)) - 2 * _MAX_LOCATION)
+    shortest = min(len(first), len(second))
+    shared = shortest if second.startswith(first) else max(0, shortest - 2 * _MAX_LOCATION)
     if first[:shared] != second[:shared]:
         return ""
-    while shared < min(len(first), len(second)) and first[shared] == second[shared]:
+    while shared < shortest and first[shared] == second[shared]:
         shared += 1
     route = f"{first[shared:]},{second[shared:]}"
     return route if len(route) <= 2 * _MAX_LOCATION else ""
@@ -169,5 +186,5 @@ def _paths(node: Node) -> tuple[tuple[str, ...], tuple[tuple[str, int], ...], in
             if length + 1 < _MAX_PATH:
                 paths.append((longer, length + 1))
         shapes.append(shape)
-    shape = crc32(f"{label}{sorted(shapes) if unordered else shapes}".encode())
-    return (*found, f"#{shape:x}"), tuple(paths), shape
+    shape = hash((crc32(label.encode()), *(sorted(shapes) if unordered else shapes)))
+    return (*found, f"#{shape & BITS:x}"), tuple(paths), shape

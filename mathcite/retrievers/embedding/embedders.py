@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import Protocol, TypeVar, cast
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from mathcite.errors import MathciteError
 from mathcite.hub import converted, model_file
 from mathcite.tools.models import sentence_transformers
+from mathcite.tools.pool import cores
 
 Vectors = NDArray[np.float32]
 T = TypeVar("T")
@@ -21,7 +22,7 @@ R = TypeVar("R")
 
 DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-small-english-r2"
 QUICK_EMBEDDER = "Xenova/all-MiniLM-L6-v2"  # the int8 ONNX export of sentence-transformers/all-MiniLM-L6-v2
-_MAX_TOKENS = {DEFAULT_EMBEDDER: 384, QUICK_EMBEDDER: 256}
+MAX_TOKENS = {DEFAULT_EMBEDDER: 384, QUICK_EMBEDDER: 256}
 _CONVERSION = 1  # raise it when `modernbert.convert` gives another graph
 # Mathematics on unrelated subjects.
 _UNRELATED = (
@@ -37,11 +38,15 @@ _LOADING = threading.Lock()
 @cache
 def _cores(_process: int) -> ThreadPoolExecutor:
     """One pool for all callers, who are then served in turn. A forked child has none of its parent's threads."""
-    return ThreadPoolExecutor(os.cpu_count())
+    return ThreadPoolExecutor(cores())
 
 
 def on_every_core(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     return list((map if len(items) < 2 else _cores(os.getpid()).map)(work, items))
+
+
+def in_the_background(work: Callable[[T], R], item: T) -> Future[R]:
+    return _cores(os.getpid()).submit(work, item)
 
 
 def packed(tokens: Vectors) -> bytes:
@@ -63,7 +68,7 @@ class OnnxEmbedder:
         onnxruntime.disable_telemetry_events()  # in case it was imported before this package was
         self._name = name
         self._tokenizer = Tokenizer.from_file(model_file(name, "tokenizer.json"))
-        self._tokenizer.enable_truncation(_MAX_TOKENS[name])
+        self._tokenizer.enable_truncation(MAX_TOKENS[name])
         self._tokenizer.no_padding()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # one text to a core is quicker than every core on one text
@@ -89,7 +94,7 @@ class OnnxEmbedder:
 
     def token_vectors(self, text: str) -> Vectors:
         # Never in a batch: int8 scales are taken over the batch, so a vector would depend on its neighbours.
-        ids = np.array([self._tokenizer.encode(text[: 20 * _MAX_TOKENS[self._name]]).ids], dtype=np.int64)
+        ids = np.array([self._tokenizer.encode(text[: 20 * MAX_TOKENS[self._name]]).ids], dtype=np.int64)
         inputs = {"input_ids": ids}
         if self._name == QUICK_EMBEDDER:
             inputs |= {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
@@ -100,12 +105,14 @@ class OnnxEmbedder:
 def _convert(config: str, weights: str, path: Path) -> None:
     from mathcite.retrievers.embedding.modernbert import convert
 
-    path.write_bytes(convert(config, weights, _MAX_TOKENS[DEFAULT_EMBEDDER]).SerializeToString())
+    path.write_bytes(convert(config, weights, MAX_TOKENS[DEFAULT_EMBEDDER]).SerializeToString())
 
 
 class SentenceTransformerEmbedder:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, max_tokens: int | None = None) -> None:
         self._model = sentence_transformers(f"the embedder {name}").SentenceTransformer(name)
+        if max_tokens:
+            self._model.max_seq_length = max_tokens
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         return np.asarray(
@@ -132,7 +139,7 @@ def unrelated_cosine(name: str) -> float:
 @cache
 def _load(name: str) -> Embedder:
     try:
-        return OnnxEmbedder(name) if name in _MAX_TOKENS else SentenceTransformerEmbedder(name)
+        return OnnxEmbedder(name) if name in MAX_TOKENS else SentenceTransformerEmbedder(name)
     except MathciteError:
         raise
     except Exception as error:  # the hub's client, transformers and onnxruntime share no narrower class

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from mathcite.formulas.finding.prose import find_formulas
 from mathcite.retrievers.following.structure import Structure
-from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, Stored
+from mathcite.retrievers.storage.passages import Passages, Stored
 from mathcite.retrievers.storage.scope import Scope
 from mathcite.retrievers.words import stems, words_of
+from mathcite.sources.documents import Role
 
 # Each word, as people shorten it, and the words that a document may print in its place.
 _WORDS = {
@@ -39,6 +40,7 @@ _ASKING = frozenset(
 )
 _MOST_CANDIDATES, _MOST_FOUND = 2000, 20
 _LONGEST = 300  # characters of a question
+_LONGEST_SLIDE = 100  # passages
 _DIVISIONS = ("chapter", "ch", "lecture", "section", "sec")
 _ENOUGH = 2 / 3  # of the question's other words must be in what is found
 
@@ -97,20 +99,14 @@ def part_in(text: str, part: str) -> tuple[int, int] | None:
     return start.start(), end.start() if end else len(text)
 
 
-def numbered(reference: Reference, catalogue: Catalogue, structure: Structure, scope: Scope) -> list[list[Stored]]:
+def numbered(reference: Reference, passages: Passages, structure: Structure, scope: Scope) -> list[list[Stored]]:
     """The passages of each thing that has the number, in the documents that best fit the rest of the question."""
     # Many documents have an "Exercise 2", but whoever asks about "Proposition 4.1.6" means one that they have.
     enough = 0 if "." in reference.number and not reference.names_work else _ENOUGH
-    condition = (
-        "p.id IN (SELECT passage FROM names WHERE name = ?1 AND role = 'number') "
-        f"AND (?2 = '[]' OR p.collection {AMONG.replace('?', '?2')}) "
-        f"AND (?3 = '[]' OR p.kind {AMONG.replace('?', '?3')}) "
-        f"ORDER BY p.id LIMIT {_MOST_CANDIDATES}"
-    )
     for name in (
         f"{word} {reference.number}{part}" for word in reference.words for part in dict.fromkeys((reference.part, ""))
     ):
-        found = catalogue.passages(condition, name, list(scope.collections), list(scope.kinds))
+        found = passages.named(name, Role.NUMBER, scope, _MOST_CANDIDATES)
         found = [
             each
             for each in found
@@ -119,7 +115,7 @@ def numbered(reference: Reference, catalogue: Catalogue, structure: Structure, s
         fits = [_fit(reference, each) for each in found]
         most = max(fits, default=None)
         best = [each for each, fit in zip(found, fits, strict=True) if fit == most and fit[0] >= enough]
-        things = [thing for each in _firsts(best) if (thing := _thing(each, name, reference, catalogue, structure))]
+        things = [thing for each in _firsts(best) if (thing := _thing(each, name, reference, passages, structure))]
         if things:
             return things
     return []
@@ -142,11 +138,10 @@ def _firsts(passages: list[Stored]) -> list[Stored]:
     return [passage for passage in passages if (passage.document, passage.id - 1) not in ids][:_MOST_FOUND]
 
 
-def _thing(first: Stored, name: str, reference: Reference, catalogue: Catalogue, structure: Structure) -> list[Stored]:
+def _thing(first: Stored, name: str, reference: Reference, source: Passages, structure: Structure) -> list[Stored]:
     if name.startswith("slide"):
-        return catalogue.passages(
-            "p.document = ? AND p.id >= ? AND p.number = ? ORDER BY p.id", first.document, first.id, first.number
-        )
+        later = source.by_ids(range(first.id, first.id + _LONGEST_SLIDE), first.document)
+        return [passage for passage in later if passage.number == first.number]
     passages = structure.whole(first) if first.number.lower() == name or name.startswith("tag") else [first]
     if not reference.part or name.endswith(reference.number + reference.part):
         return passages

@@ -5,10 +5,12 @@ from itertools import takewhile
 
 from mathcite.retrievers.hits import Links
 from mathcite.retrievers.showing.explaining import plain_hit
-from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, Stored
+from mathcite.retrievers.storage.passages import Passages, Stored
+from mathcite.retrievers.storage.scope import EVERYWHERE, Scope
 from mathcite.sources.documents import Kind, Role
 
 MOST_LINKS = 200
+_MOST_ALIKE = 2000  # things with one name
 _LONGEST = 60  # passages of one theorem or proof
 _PROVED = (Kind.THEOREM, Kind.EXERCISE, Kind.EXAMPLE)
 _BETWEEN = (Kind.TEXT, Kind.REMARK)  # what may stand between a statement and its proof
@@ -20,15 +22,13 @@ def _shared_steps(path: str, other: str) -> int:
 
 
 class Structure:
-    def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue = catalogue
+    def __init__(self, passages: Passages) -> None:
+        self._passages = passages
 
     def _beside(self, passage: Stored, step: int, count: int) -> list[Stored]:
         """The passages after it in its document, or before it and nearest first."""
-        sign, order = (">", "ASC") if step > 0 else ("<", "DESC")
-        return self._catalogue.passages(
-            f"p.document = ? AND p.id {sign} ? ORDER BY p.id {order} LIMIT ?", passage.document, passage.id, count
-        )
+        ids = range(passage.id + step, passage.id + step * (count + 1), step)
+        return self._passages.by_ids(ids, passage.document)[::step]
 
     def whole(self, passage: Stored) -> list[Stored]:
         """All the passages of the theorem, proof or section that this one is part of."""
@@ -44,16 +44,14 @@ class Structure:
         return found
 
     def _names(self, passages: Iterable[Stored], *roles: Role) -> list[str]:
-        sql = f"SELECT DISTINCT name FROM names WHERE passage {AMONG} AND role {AMONG}"
-        return [row[0] for row in self._catalogue.rows(sql, [passage.id for passage in passages], list(roles))]
+        return self._passages.names([passage.id for passage in passages], roles)
 
     def _target(self, name: str, source: Stored) -> Stored | None:
         """A printed number is the same document's. Of several things with one label, it is the nearest."""
-        found = self._catalogue.passages(
-            "p.id IN (SELECT passage FROM names WHERE name = ?1 AND role = 'label') AND p.collection = ?2 OR "
-            "p.id IN (SELECT passage FROM names WHERE name = ?1 AND role = 'number') AND +p.document = ?3",
-            name, source.collection, source.document,
-        )  # fmt: skip
+        found = [
+            *self._passages.named(name, Role.LABEL, Scope((source.collection,)), _MOST_ALIKE),
+            *self._passages.named(name, Role.NUMBER, EVERYWHERE, _MOST_ALIKE, source.document),
+        ]
         return max(
             found,
             key=lambda each: (_shared_steps(each.path, source.path), -abs(each.id - source.id)),
@@ -64,11 +62,8 @@ class Structure:
         own, first, found = {passage.id for passage in passages}, passages[0], {}
         numbers = set(self._names(passages, Role.NUMBER))
         for name in self._names(passages, Role.LABEL, Role.NUMBER):
-            scope = ("+p.document", first.document) if name in numbers else ("p.collection", first.collection)
-            condition = (
-                f"p.id IN (SELECT passage FROM names WHERE name = ? AND role = ?) AND {scope[0]} = ? LIMIT {MOST_LINKS}"
-            )
-            for source in self._catalogue.passages(condition, name, role, scope[1]):
+            document = first.document if name in numbers else None
+            for source in self._passages.named(name, role, Scope((first.collection,)), MOST_LINKS, document):
                 if source.id not in own and (target := self._target(name, source)) and target.id in own:
                     found[source.id] = source
         return sorted(found.values())[:MOST_LINKS]

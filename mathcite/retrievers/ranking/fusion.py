@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from mathcite.retrievers.hits import Signals
 from mathcite.retrievers.query import Query
 
+Column = NDArray[np.floating] | list[bool]  # one signal of each candidate
 NAMES = tuple(signal.name for signal in fields(Signals))
 KINDS = ("formula", "short, in words", "short, in symbols", "long, in words", "long, in symbols")
 WEIGHTS_FILE = files("mathcite.retrievers.ranking") / "weights.json"

@@ -1,14 +1,15 @@
 """How like a formula of the query one of the library's is: first from its stored terms, then from its trees."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from mathcite.errors import FormulaError
+import numpy as np
+from numpy.typing import NDArray
+
 from mathcite.formulas.canonical import canonical
-from mathcite.formulas.formula import Formula, parse
+from mathcite.formulas.formula import Formula, of_a_document
 from mathcite.formulas.searching import alignment, fingerprints
 from mathcite.formulas.searching.alignment import Alignment, Tree
 from mathcite.formulas.searching.patterns import Occurrence, occurrence
@@ -16,9 +17,13 @@ from mathcite.formulas.searching.spelling import is_variable, is_wildcard
 from mathcite.formulas.searching.subformulas import WORTH, subformulas
 from mathcite.formulas.searching.tuples import Tuples, shapes
 from mathcite.formulas.tree import Node
-from mathcite.retrievers.storage.tuple_index import TupleIndex
+from mathcite.retrievers.indexes.bags import Bags, Integers
+from mathcite.retrievers.indexes.entries import FORMULAS, Spelling
+from mathcite.retrievers.indexes.tuple_index import TupleIndex
 
-StoredTerms = Mapping[str, Sequence[str]]
+BY_TERMS = ("formula", "pairs", "paths", "shapes", "subformulas", "equal", "equal_renamed")
+BY_TREES = ("layout", "operators", "fit")
+BY_TOKENS = ("whole", "extent", "verbatim")
 FIELD_WEIGHTS = {"layout": 0.5, "paths": 1.0, "shapes": 0.7, "subformulas": 0.5}
 _UNALIGNED = Alignment(0.0, 0.0)
 
@@ -47,18 +52,7 @@ def _trees(formula: Formula | None) -> Trees:
 
 @lru_cache(maxsize=4096)
 def document_trees(latex: str) -> Trees:
-    with suppress(FormulaError):
-        return _trees(parse(latex, tex=True))
-    return Trees()
-
-
-def _f_measure(shared: float, ours: int, theirs: int) -> float:
-    return 2 * shared / (ours + theirs) if shared else 0.0
-
-
-def _shared(wanted: Mapping[str, int], terms: Sequence[str]) -> dict[str, int]:
-    counts = Counter(filter(wanted.__contains__, terms))
-    return {term: min(count, wanted[term]) for term, count in counts.items()}
+    return _trees(of_a_document(latex))
 
 
 class Wanted:
@@ -70,13 +64,14 @@ class Wanted:
         # Choosing a formula, scoring it and explaining its hit each ask for these.
         self._occurrences: dict[tuple[str, ...], Occurrence | None] = {}
         self._alignments: dict[str, tuple[Alignment, Alignment]] = {}
-        self._terms = {field: Counter(getattr(found, field)) for field in FIELD_WEIGHTS}
-        self._rarity = {
-            field: {term: index.rarity(field, term) * FIELD_WEIGHTS[field] for term in terms}
-            for field, terms in self._terms.items()
-        }
-        self._masses = {f: sum(self._rarity[f][t] * n for t, n in terms.items()) for f, terms in self._terms.items()}
-        self.mass = self._masses["layout"] + self._masses["paths"]  # how much the formula says
+        counts = Counter([(field, term) for field in FIELD_WEIGHTS for term in getattr(found, field)])
+        self._terms, self._counts = list(counts), np.array(list(counts.values()))
+        self._fields = np.array([FORMULAS.bagged.index(field) for field, _ in counts], np.intp)
+        self._rarities = index.rarities(self._terms) * [FIELD_WEIGHTS[field] for field, _ in counts]
+        self._masses = np.bincount(self._fields, self._rarities * self._counts, len(FIELD_WEIGHTS))
+        self._pairs = len(found.layout)
+        self.mass = float(self._masses[:2].sum())  # how much the formula says, by its layout and paths
+        self._fixed = {token for token in self.tokens if not (is_variable(token) or is_wildcard(token))}
         self.has_wildcards = any(map(is_wildcard, self.tokens))
         opt = self.formula and self.formula.opt
         self._subformulas = subformulas(canonical(opt)) if opt else []
@@ -93,13 +88,8 @@ class Wanted:
 
     def search_terms(self, most: int) -> dict[tuple[str, str], float]:
         """The rarest: a term that most formulas have costs the most to score, and moves the ranking the least."""
-        known = [
-            (field, term)
-            for field, terms in self._terms.items()
-            for term in terms
-            if self._index.frequency(field, term)
-        ]
-        known.sort(key=lambda term: -self._rarity[term[0]][term[1]])
+        frequencies = self._index.frequencies(self._terms)
+        known = [self._terms[n] for n in np.argsort(-self._rarities, kind="stable").tolist() if frequencies[n]]
         terms = {term: FIELD_WEIGHTS[term[0]] for term in known[:most]}
         if self.has_wildcards:  # `?a + ?a` has no tuple at all: its symbols, and its simplest instance, stand in
             fixed = [token for token in self.tokens[:most] if not (is_variable(token) or is_wildcard(token))]
@@ -115,10 +105,10 @@ class Wanted:
             for term in (value, *(fingerprints.named(value, order[:count]) for count in range(len(order) + 1)))
         }
 
-    def equalities(self, stored: StoredTerms) -> list[Equality]:
+    def equalities(self, spelling: Spelling) -> list[Equality]:
         """The best for each part of the query, largest part first."""
         best: dict[Node, Equality] = {}
-        for term in stored["values"]:
+        for term in spelling.values.split() if self.values else ():
             value, is_named, names = term.partition(":")
             for part, order in self.values.get(value, ()) if is_named else ():
                 is_renamed = term != fingerprints.named(value, order[: names.count(";") + bool(names)])
@@ -126,31 +116,58 @@ class Wanted:
                     best[part.tree] = Equality(part, order, value, is_renamed)
         return sorted(best.values(), key=lambda equality: (-equality.part.size, equality.is_renamed))
 
-    def by_terms(self, stored: StoredTerms) -> dict[str, float]:
-        shared = {field: _shared(self._terms[field], stored[field]) for field in ("layout", "paths", "shapes")}
-        counts = {field: sum(terms.values()) for field, terms in shared.items()}
-        rare = {f: sum(self._rarity[f][term] * n for term, n in terms.items()) for f, terms in shared.items()}
-        # What the formula has beyond the query counts a little against it: a long derivation has everything.
-        extent = (counts["layout"] + counts["paths"]) / max(1, len(stored["layout"]) + len(stored["paths"]))
-        own = set(stored["subformulas"])
-        found = sum(
-            weight * next((WORTH[term[0]] for term in terms if term in own), 0) for weight, terms in self._subformulas
+    def by_terms(self, bags: Bags, spellings: list[Spelling]) -> list[list[float]]:
+        """A row of `BY_TERMS` for each."""
+        if not spellings:
+            return []
+        rows, columns, counts = bags.counts(self._terms)
+        shared = np.minimum(counts, self._counts[columns])
+        cells, size = self._fields[columns] * len(spellings) + rows, len(FIELD_WEIGHTS) * len(spellings)
+        (pairs, paths, *_), (rare_pairs, rare_paths, rare_shapes, _) = (
+            np.bincount(cells, weights, size).reshape(len(FIELD_WEIGHTS), -1)
+            for weights in (shared, shared * self._rarities[columns])
         )
-        equal = self.equalities(stored)
-        return {
-            "formula": (rare["layout"] + rare["paths"]) / (self.mass or 1) * extent**0.25,
-            "pairs": _f_measure(counts["layout"], self._terms["layout"].total(), len(stored["layout"])),
-            "paths": rare["paths"] / (self._masses["paths"] or 1),
-            "shapes": rare["shapes"] / (self._masses["shapes"] or 1),
-            "subformulas": found and found / sum(weight for weight, _ in self._subformulas),
-            "equal": min(1, sum(found.part.size for found in equal if not found.is_renamed) / self._size),
-            "equal_renamed": min(1, sum(found.part.size for found in equal) / self._size),
-        }
+        # What the formula has beyond the query counts a little against it: a long derivation has everything.
+        extent = (pairs + paths) / np.maximum(1, bags.lengths[:, :2].sum(axis=1))
+        equal = np.zeros((2, len(spellings)))
+        for row, spelling in enumerate(spellings):
+            for found in self.equalities(spelling) if spelling.values else ():
+                equal[int(found.is_renamed) :, row] += found.part.size / self._size
+        signals = [
+            (rare_pairs + rare_paths) / (self.mass or 1) * extent**0.25,
+            2 * pairs / np.maximum(1, self._pairs + bags.lengths[:, 0]),
+            rare_paths / (self._masses[1] or 1),
+            rare_shapes / (self._masses[2] or 1),
+            self._by_subformulas(rows, columns, len(spellings)),
+            *np.minimum(1, equal),
+        ]
+        values: list[list[float]] = np.array(signals).T.tolist()
+        return values
+
+    def _by_subformulas(self, rows: Integers, columns: Integers, count: int) -> NDArray[np.floating]:
+        """Each of the query's counts for the most exact of its terms that a formula has."""
+        if not self._subformulas:
+            return np.zeros(count)
+        first = int(self._fields.searchsorted(FORMULAS.bagged.index("subformulas")))
+        places = {term: place for place, (_, term) in enumerate(self._terms[first:])}
+        worth = np.zeros((len(places), count), np.float32)
+        worth[columns[columns >= first] - first, rows[columns >= first]] = 1
+        worth *= np.array([WORTH[term[0]] for term in places])[:, None]
+        weights, terms = zip(*self._subformulas, strict=True)
+        starts = np.cumsum([0, *map(len, terms[:-1])])
+        best = np.maximum.reduceat(worth[[places[term] for own in terms for term in own]], starts)
+        return np.asarray(np.einsum("s,sf->f", np.array(weights) / sum(weights), best))
 
     def occurrence(self, tokens: Sequence[str]) -> Occurrence | None:
+        if not self._fixed.issubset(tokens):
+            return None
         if (key := tuple(tokens)) not in self._occurrences:
             self._occurrences[key] = occurrence(self.tokens, key) if self.tokens else None
         return self._occurrences[key]
+
+    def by_tokens(self, tokens: Sequence[str]) -> tuple[float, float, float]:
+        place = self.occurrence(tokens)
+        return (1.0, (place.end - place.start) / len(tokens), float(place.is_verbatim)) if place else (0.0, 0.0, 0.0)
 
     def align(self, latex: str) -> tuple[Alignment, Alignment]:
         """On the layout trees, and on the operator trees."""
@@ -171,13 +188,9 @@ class Wanted:
         are_operands = ours.kind == theirs.kind == "add" and not Counter(ours.children) - Counter(theirs.children)
         return ours == theirs or are_operands
 
-    def by_trees(self, latex: str, stored: StoredTerms) -> dict[str, float]:
+    def by_trees(self, latex: str, tokens: Sequence[str]) -> dict[str, float]:
         layout, operators = self.align(latex)
-        place = self.occurrence(stored["tokens"])
-        extent = max(
-            (place.end - place.start) / len(stored["tokens"]) if place else 0,
-            operators.precision if self.fits(operators) else 0,
-        )
+        extent = max(self.by_tokens(tokens)[1], operators.precision if self.fits(operators) else 0)
         if operators == _UNALIGNED and not (self.trees.opt and document_trees(latex).opt):
             operators = layout
         return {
@@ -186,5 +199,4 @@ class Wanted:
             "fit": 2 * operators.recall * operators.precision / (operators.recall + operators.precision or 1),
             "whole": float(extent > 0),
             "extent": extent,
-            "verbatim": float(bool(place and place.is_verbatim)),
         }

@@ -1,41 +1,29 @@
 """Gather candidates from both indexes, and take every signal of each."""
 
-import heapq
-import math
 from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mathcite.retrievers.indexes.entries import Place
+from mathcite.retrievers.indexes.indexes import Indexes
 from mathcite.retrievers.query import Query
 from mathcite.retrievers.ranking.formula_search import Candidate, FormulaSearch
-from mathcite.retrievers.ranking.fusion import NAMES
-from mathcite.retrievers.ranking.keywords import Keywords
+from mathcite.retrievers.ranking.fusion import NAMES, Column, weights
+from mathcite.retrievers.ranking.keywords import Keywords, Weighted
 from mathcite.retrievers.ranking.vector_search import VectorSearch
-from mathcite.retrievers.storage.catalogue import AMONG, Catalogue
-from mathcite.retrievers.storage.indexes import Indexes
+from mathcite.retrievers.storage.passages import Passages
 from mathcite.retrievers.storage.scope import Scope
 from mathcite.sources.passages import MAX_CHARACTERS
 
 SIGNALS = ("words", "tuples", "vectors")
-DEPTH = 100
+BEYOND = 40  # each source gives this many more candidates than there are hits wanted
 _FINDS_ENOUGH = 0.8  # a `words` signal that a passage reaches by having nearly every keyword
-_PLACES = f"""SELECT id, document, collection, kind, length(text),
-    id = (SELECT min(id) FROM passages WHERE document = p.document)
-    FROM passages p WHERE id {AMONG} ORDER BY id"""
-
-
-class Place(NamedTuple):
-    id: int
-    document: int
-    collection: str
-    kind: str
-    length: int
-    is_opening: bool
 
 
 class Pool(NamedTuple):
+    ids: list[int]
     places: list[Place]
     values: NDArray[np.float64]  # a row for each passage, and a column for each of `NAMES`
     cosines: dict[int, float]
@@ -43,40 +31,46 @@ class Pool(NamedTuple):
     keywords: list[str]
 
 
-def gather(query: Query, k: int, using: Collection[str], scope: Scope, catalogue: Catalogue, indexes: Indexes) -> Pool:
-    depth = max(DEPTH, k)
-    signals: dict[str, dict[int, float]] = {}
-    closest: dict[int, Candidate] = {}
-    keywords = Keywords(query, indexes.passages)
+def gather(query: Query, k: int, using: Collection[str], scope: Scope, passages: Passages, indexes: Indexes) -> Pool:
+    depth, index = k + BEYOND, indexes.passages
+    # It embeds the query while the rest goes on.
+    vectors = VectorSearch(query, indexes) if "vectors" in using and indexes.state.has_vectors else None
+    keywords = Keywords(query, index)
     found = keywords.search(depth, scope) if "words" in using else []
-    finds_enough = max(keywords.signal("words", tuple(found[:5])).values(), default=0) >= _FINDS_ENOUGH
-    relaxed = None if finds_enough and not query.context else query.relaxed()
-    fewer = Keywords(relaxed, indexes.passages) if relaxed and not query.context else keywords
-    if "words" in using and fewer is not keywords:
-        found += fewer.search(depth // 4, scope)
-    formulas = FormulaSearch(query, catalogue, indexes) if "tuples" in using and query.formulas else None
+    relaxed = None if not query.context and keywords.best_of(found[:5]) >= _FINDS_ENOUGH else query.relaxed()
+    if vectors and relaxed:
+        vectors.relax(relaxed)
+    fewer = Keywords(relaxed, index) if relaxed and not query.context else keywords
+    weighted: dict[str, Weighted] = {}
+    if "words" in using:
+        weighted = keywords.signals | {"relaxed_words": fewer.signals["words"]}
+        found += fewer.search(depth // 4, scope) if fewer is not keywords else []
+    formulas = FormulaSearch(query, passages, indexes) if "tuples" in using and query.formulas else None
     if formulas:
-        signals, closest = formulas.by_formula(k, depth, scope)
         found += formulas.search(depth, scope)
-        found += heapq.nlargest(3 * depth if query.is_formula else depth, closest, lambda n: closest[n].likeness)
-    vectors = VectorSearch(query, relaxed, indexes) if "vectors" in using and indexes.has_vectors() else None
+        weighted |= formulas.by_bag
     if vectors:
         found += vectors.search(depth, scope)
 
-    # An index may be a moment behind the catalogue, so what has gone from that is dropped here.
-    places = [Place(*row) for row in catalogue.rows(_PLACES, found)]
-    ids, cosines = tuple(place.id for place in places), dict[int, float]()
-    signals["opening"] = {place.id: place.is_opening for place in places}
-    signals["length"] = {place.id: min(1.0, math.log(place.length, MAX_CHARACTERS)) for place in places}
-    if "words" in using:
-        signals |= keywords.signals(ids)
-        signals["relaxed_words"] = signals["words"] if fewer is keywords else fewer.signal("words", ids)
-    if formulas:
-        signals |= formulas.by_bag(ids)
+    bags = index.bags(sorted(found))
+    places = list(map(Place._make, bags.about))
+    scores = index.scores(bags, {name: own.terms for name, own in weighted.items()})
+    signals: dict[str, Column] = {name: scores[name] / own.perfect for name, own in weighted.items()}
+    signals["opening"] = [place.is_opening for place in places]
+    signals["length"] = np.minimum(1, np.log([place.length for place in places]) / np.log(MAX_CHARACTERS))
+    values, cosines = np.zeros((len(places), len(NAMES))), dict[int, float]()
+
+    def take(columns: dict[str, Column]) -> None:
+        for name, column in columns.items():
+            values[:, NAMES.index(name)] = column
+
+    take(signals)
     if vectors:
-        by_vectors, cosines = vectors.signals({place.id: place.document for place in places})
-        signals |= by_vectors
-    values = np.zeros((len(ids), len(NAMES)))
-    for name, column in signals.items():
-        values[:, NAMES.index(name)] = [column.get(number, 0.0) for number in ids]
-    return Pool(places, values, cosines, closest, keywords.stems)
+        by_vectors, cosines = vectors.signals(bags.ids, places)
+        take(by_vectors)
+    if formulas:
+        take(formulas.signals(bags.ids))
+        order = np.argsort(-(values * weights(query, bool(cosines))).sum(axis=1), kind="stable")
+        formulas.read_closely([bags.ids[row] for row in order.tolist()], k)
+        take(formulas.signals(bags.ids))
+    return Pool(bags.ids, places, values, cosines, formulas.closest(bags.ids) if formulas else {}, keywords.stems)

@@ -15,7 +15,7 @@ from mathcite.retrievers.query import Query
 from mathcite.retrievers.ranking.formula_search import Candidate
 from mathcite.retrievers.ranking.likeness import document_trees
 from mathcite.retrievers.showing.snippets import marked, snippet
-from mathcite.retrievers.storage.catalogue import Stored
+from mathcite.retrievers.storage.passages import Stored
 from mathcite.sources.documents import UNASSERTED, Kind, Origin
 
 _WORTH_MARKING = 0.5  # of the query's formula
@@ -78,7 +78,7 @@ def entailment(hit: Hit, query: Query) -> Entailment:
 
 def _match(found: Candidate) -> tuple[Match | None, _Place]:
     """The strongest thing that can be said of the formula, and where in its LaTeX."""
-    latex, tokens, wanted = found.latex, found.stored["tokens"], found.wanted
+    latex, tokens, wanted = found.latex, found.tokens, found.wanted
     if occurrence := wanted.occurrence(tokens):
         place = locating.locate(latex, tokens, occurrence.start, occurrence.end)
         filled = {name: as_latex(value) for name, value in occurrence.filled.items()}

@@ -1,1 +1,1 @@
-"""What a library keeps on disk: the catalogue, and the indexes derived from it."""
+"""What a library keeps on disk: the catalogue, and how it is read and backed up."""

@@ -10,17 +10,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+from uuid import uuid4
 
 from mathcite.errors import MathciteError
 from mathcite.formulas.finding.delimited import delimited
 from mathcite.formulas.finding.meanings import meanings
-from mathcite.retrievers.hits import Holding
+from mathcite.retrievers.storage.passages import Stored
 from mathcite.retrievers.storage.schema import FORMAT, STEPS
 from mathcite.sources.documents import Document, Note, Passage, Role, headings_in
 
 _PASSAGES = """
-SELECT p.id, p.key, p.document, p.collection, p.kind, p.heading, p.line, p.text, p.digest, d.title, d.record_id,
+SELECT p.id, p.key, p.document, p.collection, p.kind, p.heading, p.line, p.text, d.title, d.record_id,
     coalesce(p.url, d.url),
     d.credit, d.question, d.tags, f.path || coalesce('/' || d.member, ''), p.number, p.page, p.seconds, p.origin,
     p.continues, d.votes, d.accepted
@@ -29,34 +30,6 @@ FROM passages p JOIN documents d ON d.id = p.document JOIN files f ON f.id = d.f
 AMONG = "IN (SELECT value FROM json_each(?))"
 _PAGE = 2000
 _MOST_NOTES = 1000
-
-
-class Stored(NamedTuple):
-    """A passage, with what it takes from its document and file."""
-
-    id: int
-    key: str
-    document: int
-    collection: str
-    kind: str
-    heading: str
-    line: int  # 0 if there is none
-    text: str
-    digest: bytes
-    title: str
-    record_id: str | None
-    url: str | None
-    credit: str | None
-    question: str
-    tags: str
-    path: str
-    number: str
-    page: int | None
-    seconds: float | None
-    origin: str
-    continues: bool
-    votes: int | None
-    accepted: bool
 
 
 def embedded_text(title: str, heading: str, text: str) -> str:
@@ -76,7 +49,7 @@ def digest_of(*parts: object) -> bytes:
 class Catalogue:
     """One connection. Searches and writes have one each, so that a search sees only what is committed."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, cache_megabytes: int = 32) -> None:
         self._db = sqlite3.connect(path, timeout=60, check_same_thread=False, isolation_level=None)
         self.path, self._lock = path, threading.RLock()
         version = self.rows("PRAGMA user_version")[0][0]
@@ -84,6 +57,7 @@ class Catalogue:
             self.close()
             raise MathciteError(f"{path.parent}: this library has format {version}; upgrade mathcite to open it")
         self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")
+        self.rows(f"PRAGMA cache_size = -{cache_megabytes * 1024}")
         if version < FORMAT:
             self._upgrade()
 
@@ -132,11 +106,16 @@ class Catalogue:
     def set(self, key: str, value: object) -> None:
         self.rows("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, str(value))
 
+    def identity(self) -> str:
+        """What a server knows the library by. Its copies and backups have the same."""
+        self.rows("INSERT OR IGNORE INTO meta VALUES ('library id', ?)", uuid4().hex)
+        return self.get("library id")
+
     def passages(self, condition: str, *values: object) -> list[Stored]:
         return [Stored(*row) for row in self.rows(f"{_PASSAGES} WHERE {condition}", *values)]
 
-    def pages(self, condition: str = "1", *values: object, after: int = 0) -> Iterator[list[Stored]]:
-        while page := self.passages(f"p.id > ? AND {condition} ORDER BY p.id LIMIT {_PAGE}", after, *values):
+    def pages(self, condition: str = "1", *values: object, after: int = 0, size: int = _PAGE) -> Iterator[list[Stored]]:
+        while page := self.passages(f"p.id > ? AND {condition} ORDER BY p.id LIMIT {size}", after, *values):
             yield page
             after = page[-1].id
 
@@ -166,13 +145,6 @@ class Catalogue:
     def collections(self) -> list[str]:
         return [row[0] for row in self.rows("SELECT DISTINCT collection FROM files ORDER BY 1")]
 
-    def holdings(self, collection: str | None) -> list[Holding]:
-        sql = f"""SELECT f.{"collection" if collection is None else "path"}, count(DISTINCT d.id), count(p.id),
-            count(p.id) - coalesce(sum(p.in_store), 0)
-            FROM files f LEFT JOIN documents d ON d.file = f.id LEFT JOIN passages p ON p.document = d.id
-            WHERE ?1 IS NULL OR f.collection = ?1 GROUP BY 1 ORDER BY 1"""
-        return [Holding(*row) for row in self.rows(sql, collection)]
-
     def put(self, path: str, collection: str, fingerprint: str, vectors: bool, documents: Iterable[Document]) -> None:
         """Replace a file, wholly or not at all."""
         with self.transaction():
@@ -197,13 +169,16 @@ class Catalogue:
         place = (collection, passage.kind, passage.heading, passage.line or 0)
         more = (passage.number, passage.page, passage.seconds, passage.origin, passage.continues, passage.url)
         number = self._insert("passages", None, key, document, *place, digest, False, passage.text, *more)
-        for latex, count in Counter(span.source for span in delimited(passage.text)).items():
-            known = self._db.execute("SELECT id FROM formulas WHERE collection = ? AND latex = ?", (collection, latex))
-            formula = (known.fetchone() or [self._insert("formulas", None, collection, latex, False, None)])[0]
-            self._insert("occurrences", formula, number, count)
+        counts = Counter([span.source for span in delimited(passage.text)]).items()
+        occurrences = [(self._formula(collection, latex), number, count) for latex, count in counts]
+        self._db.executemany("INSERT INTO occurrences VALUES (?, ?, ?)", occurrences)
         names = {(number, role, name_key(name)) for role, name in passage.names if role != Role.SECTION}
         self._db.executemany("INSERT INTO names VALUES (?, ?, ?)", names)
         self._put_meanings(number, passage.text)
+
+    def _formula(self, collection: str, latex: str) -> int:
+        known = self._db.execute("SELECT id FROM formulas WHERE collection = ? AND latex = ?", (collection, latex))
+        return int((known.fetchone() or [self._insert("formulas", None, collection, latex, False, None)])[0])
 
     def _put_meanings(self, passage: int, text: str) -> None:
         rows = ((passage, each.start, each.symbol, each.latex, each.phrase, each.is_stated) for each in meanings(text))

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from mathcite.errors import MathciteError
+
 
 class IndexFailure(Exception):
     pass
@@ -12,5 +14,7 @@ class IndexFailure(Exception):
 def reported() -> Iterator[None]:
     try:
         yield
+    except (IndexFailure, MathciteError):
+        raise
     except Exception as error:
         raise IndexFailure(str(error)) from error

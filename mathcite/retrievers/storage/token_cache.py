@@ -27,6 +27,11 @@ class TokenCache:
             return dict(db.execute(sql, digests))
         return {}
 
+    def is_full(self) -> bool:
+        with suppress(sqlite3.Error), self._open() as db:
+            return bool(db.execute("SELECT count(*) FROM tokens").fetchone()[0] >= CAPACITY)
+        return True
+
     def put(self, vectors: Mapping[bytes, bytes], *, evict: bool = True) -> None:
         """The oldest make way or, without `evict`, nothing is added once it is full."""
         with suppress(sqlite3.Error), self._open() as db:

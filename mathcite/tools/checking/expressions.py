@@ -22,6 +22,7 @@ from mathcite.tools.checking.points import (
     random_points,
     simple_points,
 )
+from mathcite.tools.checking.polynomials import MULTIPLIED_OUT
 from mathcite.tools.checking.setting import Point, Setting, decimal, in_words, shown, where
 from mathcite.tools.checking.smt import search
 from mathcite.tools.verdict import Relation, Verdict, provided, unknown
@@ -98,11 +99,11 @@ def compare_expressions(setting: Setting, left: Node, right: Node, prove: bool =
             and not setting.facts
             and all(atom.kind == "variable" for tree in (left, right) for atom in atoms(tree))
         ):
-            return _equivalent(setting, left, right, True, "Multiplied out, they are the same")
+            return _equivalent(setting, left, right, True, MULTIPLIED_OUT)
         refuted = _sample(sampling, enough=3 if by_algebra else None)
     except Unsupported as error:
         if by_algebra and _same_atoms(left, right):
-            return _equivalent(setting, left, right, True, "Multiplied out, they are the same")
+            return _equivalent(setting, left, right, True, MULTIPLIED_OUT)
         if (
             not setting.is_complex
             and has_one_value(left)
@@ -118,7 +119,7 @@ def compare_expressions(setting: Setting, left: Node, right: Node, prove: bool =
     if not generic:
         return _without_common_ground(sampling)
     if by_algebra:
-        return _equivalent(setting, left, right, True, "Multiplied out, they are the same")
+        return _equivalent(setting, left, right, True, MULTIPLIED_OUT)
     trees = [node for tree in (left, right) for node in tree.walk()]
     has_steps = any(
         node.text in _STEPS or (node.kind == "cases" and len(node.children) > 1) for node in trees
@@ -239,7 +240,5 @@ def _proved_by_sympy(setting: Setting, left: Node, right: Node) -> bool:
 
 
 def _equivalent(setting: Setting, left: Node, right: Node, proved: bool, reason: str) -> Verdict:
-    needed = conditions(setting, left, right) + (
-        () if reason.startswith("Multiplied") else ranges(setting, left, right)
-    )
+    needed = conditions(setting, left, right) + (() if reason == MULTIPLIED_OUT else ranges(setting, left, right))
     return Verdict(Relation.EQUIVALENT, proved, needed, reason=f"{reason}{provided(needed)}.")

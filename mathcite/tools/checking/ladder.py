@@ -18,11 +18,11 @@ from mathcite.tools.assumptions import Assumptions
 from mathcite.tools.calculus import Unsolved, resolve
 from mathcite.tools.checking import shapes
 from mathcite.tools.checking.expressions import compare_expressions
+from mathcite.tools.checking.polynomials import SAME
 from mathcite.tools.checking.setting import Setting, shown, where
 from mathcite.tools.checking.statements import compare_statements, find_witness
 from mathcite.tools.verdict import Relation, Verdict, provided, unknown
 
-_SAME = Verdict(Relation.EQUIVALENT, True, reason="They are the same, up to the order of terms and factors.")
 _MATRICES = ([[1, 2], [3, 5]], [[0, 1], [1, 1]], [[2, 1], [5, 3]], [[1, 4], [0, 3]])
 
 
@@ -95,7 +95,7 @@ def _resolved(setting: Setting, node: Node) -> Node:
 
 def _compare(setting: Setting, left: Node, right: Node) -> Verdict:
     if canonical(rename_bound(left)) == canonical(rename_bound(right)) and not _is_undefined_number(setting, left):
-        return _SAME
+        return SAME
     if any(part.kind == "integral" and part.children[2] == BLANK for tree in (left, right) for part in tree.walk()):
         return _compare_antiderivatives(setting, left, right)
     left, right = _as_variables(_resolved(setting, left), _resolved(setting, right))
@@ -255,7 +255,7 @@ def _compare_members(setting: Setting, left: Node, right: Node) -> Verdict:
 def _compare_infinite(setting: Setting, left: Node, right: Node) -> Verdict:
     infinite = [canonical(tree) in (INFINITY, MINUS_INFINITY) for tree in (left, right)]
     if all(infinite):
-        return _SAME if canonical(left) == canonical(right) else _different("They are infinite, with opposite signs.")
+        return SAME if canonical(left) == canonical(right) else _different("They are infinite, with opposite signs.")
     finite = right if infinite[0] else left
     if (
         any(infinite)
@@ -306,7 +306,7 @@ def _compare_noncommuting(left: Node, right: Node, assumptions: Assumptions) -> 
     if any(sum(bool(vectors & set(factor.walk())) for factor in p.children) > (p.kind == "multiply") for p in products):
         return unknown("Write vectors in bold or with arrows, so that their dot and cross products can be told apart.")
     if canonical(first) == canonical(second):
-        return _SAME
+        return SAME
     translator = Setting((first, second)).translator()
     only_ring = all(
         part.kind in ("add", "negate", "multiply", "power", "variable", "number")

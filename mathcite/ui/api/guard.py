@@ -92,6 +92,8 @@ class Guard:
         return None
 
     async def _learner(self, token: str) -> User | None:
+        if not self._service.library.back_ends.is_writer:
+            await to_thread.run_sync(self._service.must_be_the_writer)
         name = await to_thread.run_sync(self._service.classroom.learner_with, token)
         return None if name is None else User(Role.LEARNER, name)
 
@@ -135,6 +137,8 @@ class Guard:
                 return _dead_link(request)
             return refusal(path, 401, "this server needs its token", {"www-authenticate": 'Basic realm="mathcite"'})
         request.state.user = user
+        if path == "/" and not self._service.library.back_ends.is_writer:  # the page keeps each conversation
+            await to_thread.run_sync(self._service.must_be_the_writer)
         if not path.startswith(_FILES):
             self._rate.spend(user)
         is_upload = path == "/v1/documents" and request.method == "POST"

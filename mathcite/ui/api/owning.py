@@ -93,7 +93,7 @@ def overview(desk: AtDesk) -> Overview:
 
 @router.put("/class")
 def set_mode(request: ModeRequest, desk: AtDesk) -> Overview:
-    desk.classroom.set_hints_only(request.hints_only)
+    desk.set_hints_only(request.hints_only)
     return desk.classroom.overview()
 
 

@@ -7,9 +7,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
-from mathcite.errors import Forbidden, MathciteError, NotFound, TooFast
+from mathcite.errors import Forbidden, MathciteError, NotFound, TooFast, Unavailable
 
-_STATUSES = {NotFound: 404, Forbidden: 403, TooFast: 429}
+_STATUSES = {NotFound: 404, Forbidden: 403, TooFast: 429, Unavailable: 503}
 DOUBLE_THEM = "In JSON, each of LaTeX's backslashes is written twice"
 _OPENAI = ("/v1/chat/", "/v1/models")
 
@@ -28,6 +28,7 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
         413: "Past a limit of size",
         422: "The request is wrong",
         429: "Past a limit of rate; Retry-After says how long to wait",
+        503: "A server that holds one of the indexes is down",
     }.items()
 }
 
@@ -40,7 +41,8 @@ def refusal(path: str, status: int, detail: str, headers: dict[str, str] | None 
 
 def refusal_of(path: str, error: MathciteError) -> JSONResponse:
     wait = {"retry-after": str(error.seconds)} if isinstance(error, TooFast) else None
-    return refusal(path, _STATUSES.get(type(error), 422), str(error), wait)
+    status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 422)
+    return refusal(path, status, str(error), wait)
 
 
 def handle_errors(app: FastAPI) -> None:

@@ -77,7 +77,7 @@ def build(page: gr.Blocks, tab: gr.Tab, desk_of: DeskOf) -> None:
 
     def set_mode(is_on: bool, request: gr.Request) -> bool:
         with alerting():
-            desk_of(request).classroom.set_hints_only(bool(is_on))
+            desk_of(request).set_hints_only(bool(is_on))
             return bool(is_on)
         return False
 

@@ -1,0 +1,1 @@
+"""The tuple index and the vector store, which derive from the catalogue."""
