@@ -12,14 +12,13 @@ import tempfile
 import zlib
 from pathlib import Path
 
-from mathcite import Library
-from mathcite.sources.reader import read_all
-
 DATA = Path(os.environ.get("MATHCITE_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
-def arguments(description, **flags):
+def arguments(description, rows=None, **flags):
     parser = argparse.ArgumentParser(description=description)
+    if rows:
+        parser.add_argument("rows", nargs="*", help=rows)
     for name, meaning in flags.items():
         parser.add_argument(f"--{name}", action="store_true", help=meaning)
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "mathcite-benchmarks"))
@@ -42,6 +41,8 @@ def unpacked(name, work):
 
 
 def documents_at(path, complain=lambda problem: None, recognise=False):
+    from mathcite.sources.reader import read_all  # late, so that a peer's process is free of it
+
     return (document for _, document in read_all(path, complain, recognise))
 
 
@@ -64,6 +65,8 @@ def write_weights(path, tables):
 
 
 def collection_library(name, work):
+    from mathcite import Library
+
     library = Library(work / "libraries" / name, progress=sys.stderr.isatty())
     library.add(unpacked(name, work))
     return library

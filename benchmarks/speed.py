@@ -1,84 +1,145 @@
-"""Time adding, searching and asking through Python, the command line and HTTP, on a small and a large library.
+"""Time each feature through Python, the command line and HTTP, with short and long inputs, and with peak memory.
+
+The inputs are contest problems and their solutions, which search has never been tuned to. The large library is the
+first tenth of `million.py`'s, which must have been run, if only with `--small`.
 
 python benchmarks/speed.py [--work DIR] [--small]
 """
 
+import itertools
+import random
 import re
-import resource
 import shutil
 import statistics
 import subprocess
-import sys
-import time
-from pathlib import Path
+from collections.abc import Callable
+from typing import NamedTuple
 
 import httpx
-import variants
-from common import arguments, read_rows, unpacked
+from common import DATA, arguments, read_rows, unpacked
+from timing import MATHCITE, measured, median_ms, resident
 
-from mathcite import Agent, Library
+from mathcite import Agent, FormulaError, Library, Tutor, check_steps, compare, find_formulas, parse
 
-MATHCITE = [sys.executable, "-m", "mathcite"]
-
-
-def median_ms(function, inputs):
-    times = []
-    for value in inputs:
-        started = time.perf_counter()
-        function(value)
-        times.append(time.perf_counter() - started)
-    return f"{1000 * statistics.median(times):,.0f} ms"
+COUNT, COLD_COUNT = 15, 3
 
 
-def run(command):
-    subprocess.run(command, check=True, capture_output=True)
+class Feature(NamedTuple):
+    inputs: tuple[list, list]  # short and long
+    python: Callable
+    command: Callable | None
+    request: Callable
 
 
-def time_library(name, work):
-    folder, source = work / "timed libraries" / name, unpacked(name, work)
-    rows = read_rows(Path(__file__).parent / "questions" / "hard" / "library-questions.jsonl")
-    questions = [row["question"] for row in rows if row["collection"] == name]
-    shutil.rmtree(folder, ignore_errors=True)
-    add = [*MATHCITE, "add", "--library", folder, source]
-    for label, command in (("words and tuples", [*add, "--no-vectors"]), ("vectors", add), ("again, unchanged", add)):
-        print(f"{name}: add, {label}:", median_ms(run, [command]), flush=True)
-    print(f"{name}: peak memory so far: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:,.0f} MB")
-    with Library(folder) as library:
-        print(f"{name}: {library.holdings()[0].passages:,} passages")
-        library.search("warm")
-        print(f"{name}: Python search:", median_ms(library.search, questions))
-        for label, change in (("renamed", variants.renamed), ("with wildcards", variants.with_wildcards)):
-            formulas = [variant for _, variant in variants.sample(library, change, 50, seed="timing")]
-            print(f"{name}: Python search for a formula, {label}:", median_ms(library.search_formulas, formulas))
-        # Each way of asking starts from the token cache that `add` left, and not from what the last has put in it.
-        cache, as_added = folder / "tokens.cache", shutil.copy(folder / "tokens.cache", work)
-        print(f"{name}: Python ask:", median_ms(Agent(library).ask, questions))
-        cache.unlink()
-        print(f"{name}: Python ask, token cache emptied:", median_ms(Agent(library).ask, questions))
-    shutil.copy(as_added, cache)
-    print(
-        f"{name}: command line ask:",
-        median_ms(run, [[*MATHCITE, "ask", "--library", folder, q] for q in questions[:5]]),
+def by_length(texts, short, long):
+    texts = random.Random(0).sample(sorted(set(texts)), len(set(texts)))
+    return tuple([text for text in texts if low <= len(text) < 2 * low] for low in (short, long))
+
+
+def has_meaning(latex):
+    try:
+        return parse(latex).opt is not None
+    except FormulaError:
+        return False
+
+
+def features(library):
+    rows = read_rows(DATA / "questions" / "competition.jsonl.gz")
+    questions = by_length([row["question"] for row in rows if "[asy]" not in row["question"]], 50, 500)
+    spans = (
+        span.source for row in rows for span in find_formulas(row["solution"], bare=False) if "&" not in span.source
     )
-    shutil.copy(as_added, cache)
-    with subprocess.Popen(
-        [*MATHCITE, "serve", "--library", folder, "--port", "0"], stderr=subprocess.PIPE, text=True
-    ) as server:
-        address = next(found[0] for line in server.stderr if (found := re.search(r"http://\S+", line)))
-        with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
-            print(
-                f"{name}: HTTP ask:",
-                median_ms(lambda q: client.post("/v1/ask", json={"question": q}).raise_for_status(), questions),
-            )
-        server.terminate()
+    formulas = tuple(list(itertools.islice(filter(has_meaning, own), 100)) for own in by_length(spans, 12, 120))
+    pairs = tuple(
+        [
+            (f"(x+{n})^{{{power}}}", f"(x+{n})^{{{power - 1}}} x + {n}(x+{n})^{{{power - 1}}} + {n % 2}")
+            for n in range(2, 60)
+        ]
+        for power in (3, 30)
+    )
+    problems = tuple(
+        [[f"{n}x + {left} = {n * n + left}" for left in range(lines, -1, -1)] for n in range(2, 60)]
+        for lines in (2, 20)
+    )
+    integrals = tuple([f"integrate x^{power} e^({n}x)" for n in range(2, 60)] for power in (1, 10))
+    agent, tutor = Agent(library), Tutor(library)
+    ask = agent.ask, lambda text: ["ask", text], lambda text: ("ask", {"question": text})
+    return {
+        "search": Feature(
+            questions, library.search, lambda text: ["search", text], lambda text: ("search", {"query": text})
+        ),
+        "formula search": Feature(
+            formulas,
+            library.search_formulas,
+            lambda latex: ["search", "--formula", latex],
+            lambda latex: ("formulas/search", {"latex": latex}),
+        ),
+        "ask": Feature(questions, *ask),
+        "completion": Feature(
+            formulas,
+            lambda latex: library.complete(f"${latex[:-3]}"),
+            None,
+            lambda latex: ("complete", {"typed": f"${latex[:-3]}"}),
+        ),
+        "calculation": Feature(integrals, *ask),
+        "hint": Feature(
+            integrals,
+            lambda text: tutor.hint(text, level=2),
+            lambda text: ["tutor", text, "--hint", "2"],
+            lambda text: ("tutor/hint", {"problem": text, "level": 2}),
+        ),
+        "compare": Feature(
+            pairs,
+            lambda pair: compare(*pair),
+            lambda pair: ["check", *pair],
+            lambda pair: ("compare", dict(zip("ab", pair, strict=True))),
+        ),
+        "check steps": Feature(
+            problems, check_steps, lambda steps: ["tutor", "--steps", *steps], lambda steps: ("steps", {"steps": steps})
+        ),
+    }
+
+
+def time_features(folder, count):
+    """Each way in has inputs of its own, so that none finds another's results in a cache."""
+    command = [*MATHCITE, "serve", "--library", folder, "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server, Library(folder) as library:
+        try:
+            address = next(found[0] for line in server.stderr if (found := re.search(r"http://\S+", line)))
+            client = httpx.Client(base_url=f"{address}/v1/", timeout=60, trust_env=False)
+            print(f"{library.holdings()[0].passages:,} passages; short and long inputs, in ms")
+            Agent(library).ask("is $x^2 > x$ for a prime?")
+            for name, own in list(features(library).items())[:count]:
+
+                def post(value, own=own):
+                    path, body = own.request(value)
+                    client.post(path, json=body).raise_for_status()
+
+                python = [median_ms(own.python, values[:COUNT]) for values in own.inputs]
+                http = [median_ms(post, values[COUNT : 2 * COUNT]) for values in own.inputs]
+                costs = [
+                    [measured([*MATHCITE, *own.command(value), "--library", folder]) for value in values[-COLD_COUNT:]]
+                    for values in (own.inputs if own.command else ())
+                ]
+                cold = [1000 * statistics.median(cost.seconds for cost in each) for each in costs]
+                cells = (", ".join(f"{value:,.0f}" for value in values) for values in (python, http, cold))
+                peak = max((cost.megabytes for each in costs for cost in each), default=0)
+                print("  {}: Python {} | HTTP {} | command line {} ({:,.0f} MB)".format(name, *cells, peak), flush=True)
+            print(f"  memory at the end: server {resident(server.pid):,.0f} MB")
+        finally:
+            server.terminate()
 
 
 def main():
     options = arguments(__doc__, small="only the small library")
-    for words in (["--help"], ["check", "(x+1)^2", "x^2+2x+1"]):
-        print(f"command line {words[0]}:", median_ms(run, [[*MATHCITE, *words]] * 5))
-    for name in ("statproofbook", "planetmath")[: 1 if options.small else 2]:
-        time_library(name, options.work)
+    folder, source = options.work / "timed library", unpacked("statproofbook", options.work)
+    shutil.rmtree(folder, ignore_errors=True)
+    add = [*MATHCITE, "add", "--library", folder, source]
+    for label, command in (("words and tuples", [*add, "--no-vectors"]), ("vectors", add), ("again, unchanged", add)):
+        print(f"add, {label}:", measured(command), flush=True)
+    time_features(folder, None)
+    if not options.small:
+        time_features(options.work / "million" / "tenth", 4)  # the rest hardly use the library
 
 
 if __name__ == "__main__":

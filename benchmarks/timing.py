@@ -33,12 +33,6 @@ def median_ms(function, inputs):
     return statistics.median(milliseconds(function, value) for value in inputs)
 
 
-def side_by_side(functions, inputs):
-    """Each one's median. They take turns at each input, so that a slow spell of the machine falls on all alike."""
-    times = [[milliseconds(function, value) for function in functions.values()] for value in inputs]
-    return dict(zip(functions, map(statistics.median, zip(*times, strict=True)), strict=True))
-
-
 def resident(pid):
     """The megabytes of a process and all that it has started, with the files that they have mapped. Linux only."""
     with suppress(OSError):
@@ -55,7 +49,7 @@ def measured(command, **options):
 
     def watch():
         nonlocal peak
-        while not is_over.wait(0.1):
+        while not is_over.wait(0.02 if time.perf_counter() - started < 1 else 0.2):
             peak = max(peak, resident(process.pid))
 
     with tempfile.TemporaryFile() as output:

@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Self, Unpack
@@ -45,7 +46,7 @@ from mathcite.sources.reader import Reader, located, opening
 from mathcite.tools.pool import collecting_seldom
 
 _FARTHEST = 10_000  # neighbours
-_WRITERS_CACHE = 256  # megabytes: formulas go into their index at random places
+_WRITERS_CACHE = 128  # megabytes: formulas go into their index at random places
 STARTER_NOTES = Path(str(files("mathcite") / "starter"))
 
 
@@ -53,7 +54,8 @@ class Library:
     """A library in a folder, which is made if it is missing.
 
     With no folder it is the user's default library, which gets the starter notes on first use. `reranker` names a
-    cross-encoder, which then reads the best few hits of every search.
+    cross-encoder, which then reads the best few hits of every search. With `embedded`, the indexes are in the folder
+    even if the settings name servers.
     """
 
     def __init__(
@@ -63,8 +65,9 @@ class Library:
         embedder: str | None = None,
         reranker: str | None = None,
         progress: bool = False,
+        embedded: bool = False,
     ) -> None:
-        settings = Settings()
+        settings = replace(Settings(), opensearch_url=None, chroma_url=None) if embedded else Settings()
         self.folder = Path(folder or settings.library or default_library()).expanduser().resolve()
         self._progress = progress
         try:

@@ -20,11 +20,13 @@ def settings_of(options: Namespace) -> Settings:
     return replace(Settings(), **{name: value for name, value in flags.items() if value is not None})
 
 
-def opened(options: Namespace, folder: str | None = None) -> "Library":
+def opened(options: Namespace, scratch: str | None = None) -> "Library":
+    """A library in a `scratch` folder stays out of any cluster."""
     from mathcite.retrievers.library import Library
 
     embedder, reranker = (getattr(options, name, None) for name in ("embedder", "reranker"))
-    return Library(options.library or folder, embedder=embedder, reranker=reranker, progress=True)
+    is_scratch = bool(scratch and not options.library)
+    return Library(options.library or scratch, embedder=embedder, reranker=reranker, progress=True, embedded=is_scratch)
 
 
 def filters(options: Namespace) -> "Filters":

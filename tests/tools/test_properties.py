@@ -2,9 +2,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from trees import expressions
 
-from mathcite import compare
+from mathcite import compare, parse
 from mathcite.formulas.printing import to_latex
 from mathcite.formulas.tree import Node
+from mathcite.tools import worker
+from mathcite.tools.assumptions import Assumptions
+from mathcite.tools.checking.ladder import decide
+from mathcite.tools.checking.polynomials import as_polynomials
 
 # Each is equal to `A` wherever both are defined.
 SOUND = [
@@ -68,3 +72,33 @@ def test_swapping_mirrors_the_verdict(a, b, tail):
         or relations == {"implies", "implied_by"}
         or "unknown" in relations
     )
+
+
+polynomials = st.recursive(
+    st.sampled_from(["x", "y", "z", "d", "0", "1", "2", "0.5", "17"]),
+    lambda part: st.builds(
+        str.format, st.sampled_from(["({}) + ({})", "({}) - ({})", r"({}) \cdot ({})", "({})^2", "({})^3"]), part, part
+    ),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=150)
+@given(polynomials, polynomials, st.sampled_from(["A", "B", "(B) + (A) - (B)", r"((A) + 1) \cdot (B) - (B)", "1 (A)"]))
+def test_the_short_way_with_polynomials_says_what_the_whole_checker_does(a, b, template):
+    left, right = parse(f"({a}) + x").opt, parse(template.replace("A", f"({a}) + x").replace("B", b)).opt
+    short, whole = as_polynomials(left, right), decide(left, right, Assumptions())
+    assert short == whole or (short is None and (whole.relation != "equivalent" or "^" in a + b))
+
+
+def test_equal_polynomials_need_no_worker(monkeypatch):
+    monkeypatch.setattr(worker, "run", None)
+    assert compare("(x+1)^2", "x^2+2x+1").proved
+    pairs = [
+        ("(A+B)^2", "A^2+2AB+B^2"),
+        ("x/x", "1"),
+        ("x^0", "1"),
+        ("x + 9^{9999}", "9^{9999} + x"),
+        ("x^{99}", "x^{99}"),
+    ]
+    assert [as_polynomials(parse(a).opt, parse(b).opt) for a, b in pairs] == [None] * 5
