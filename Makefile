@@ -13,7 +13,7 @@ install-models: .venv/installed-models
 
 test: .venv/installed-test
 	-@$(MAKE) --no-print-directory install-models
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

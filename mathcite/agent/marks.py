@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from mathcite.agent.answer import Answer, Outcome
 from mathcite.formulas.finding.delimited import delimited
-from mathcite.formulas.searching.tuples import document_tuples
+from mathcite.formulas.searching.tuples import document_tokens
 from mathcite.formulas.symbols import RELATIONS
 from mathcite.formulas.tree import Node
 from mathcite.retrievers.showing.sources import body_of
@@ -18,13 +18,9 @@ _SECONDS, _MOST_STEPS = 0.5, 6
 _PRECEDENCE = (Outcome.REFUTED, Outcome.PROVED, Outcome.CONFIRMED, Outcome.CITED, Outcome.UNCHECKED)
 
 
-def _spelt(latex: str) -> tuple[str, ...]:
-    return document_tuples(latex).tokens
-
-
 @lru_cache(maxsize=256)
 def _formulas(text: str) -> frozenset[tuple[str, ...]]:
-    return frozenset(_spelt(span.source) for span in delimited(text))
+    return frozenset(document_tokens(span.source) for span in delimited(text))
 
 
 def _step_outcome(latex: str, subject: Node | None) -> Outcome:
@@ -46,7 +42,7 @@ def marks(answer: Answer, solution: Solution | None) -> dict[str, Outcome]:
     known: dict[tuple[str, ...], set[Outcome]] = {}
     for check in answer.checks:
         is_result = solution is not None and check.claim == solution.result
-        for formula in _formulas(solution.statement) if solution and is_result else [_spelt(check.claim)]:
+        for formula in _formulas(solution.statement) if solution and is_result else [document_tokens(check.claim)]:
             # The passage may state the claim only under its own conditions, and then it is not this formula.
             known.setdefault(formula, set()).update([check.outcome] * (check.outcome != Outcome.CITED))
     for hit in answer.citations:
@@ -55,7 +51,7 @@ def marks(answer: Answer, solution: Solution | None) -> dict[str, Outcome]:
     in_reasons = {formula for check in answer.checks for formula in _formulas(check.detail)}
     found, body = {}, body_of(answer.text)
     for span in delimited(answer.text):
-        formula = _spelt(span.source)
+        formula = document_tokens(span.source)
         if outcomes := known.get(formula):
             found[span.source] = min(outcomes, key=_PRECEDENCE.index)
         elif span.start < len(body) and formula not in in_reasons and not RELATIONS.isdisjoint(formula):

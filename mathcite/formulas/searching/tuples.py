@@ -9,7 +9,7 @@ from zlib import crc32
 
 from mathcite.errors import FormulaError
 from mathcite.formulas.canonical import canonical, is_commutative
-from mathcite.formulas.formula import MAX_LENGTH, Formula, parse
+from mathcite.formulas.formula import MAX_LENGTH, Formula, of_a_document, parse
 from mathcite.formulas.reading.layout import GAP
 from mathcite.formulas.reading.tokens import tokenize
 from mathcite.formulas.searching.fingerprints import fingerprints
@@ -79,6 +79,11 @@ def document_tuples(latex: str) -> Tuples:
         return tuples(parse(latex, tex=True))
     tokens = [token for token in tokenize(latex[:MAX_LENGTH]) if not token[-1].isspace() and token not in ("{", "}")]
     return Tuples((*tokens, *(f"{a}|{b}|n" for a, b in itertools.pairwise(tokens))), tuple(tokens), readable=False)
+
+
+def document_tokens(latex: str) -> tuple[str, ...]:
+    """The `tokens` of its tuples, without the work of the rest."""
+    return spell(formula.slt) if (formula := of_a_document(latex)) else document_tuples(latex).tokens
 
 
 def _label(item: Node) -> str:

@@ -3,14 +3,13 @@
 import itertools
 import re
 from collections import defaultdict
-from functools import cached_property
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Indel
 
 from mathcite.formulas.finding.delimited import delimited
 from mathcite.formulas.finding.prose import blank_out
-from mathcite.formulas.searching.tuples import document_tuples
+from mathcite.formulas.searching.tuples import document_tokens
 
 _FEWEST_WORDS = 8  # with fewer, a passage means what its surroundings make it mean
 _ALIKE = 0.8
@@ -31,9 +30,9 @@ class Wording:
         self.words = [word for word in self.words if word not in _SLIGHT]
         self.formula_count = len(self._spans)
 
-    @cached_property
-    def formulas(self) -> list[tuple[str, ...]]:
-        return [document_tuples(span.source).tokens for span in self._spans]
+    def _has_the_formulas_of(self, other: "Wording") -> bool:
+        pairs = zip(self._spans, other._spans, strict=True)
+        return all(a.source == b.source or document_tokens(a.source) == document_tokens(b.source) for a, b in pairs)
 
     def repeats(self, other: "Wording") -> bool:
         """One word can make another theorem, so only spelling may differ, and a short sentence at either end."""
@@ -48,7 +47,7 @@ class Wording:
         return (
             _is_addition(self.words[: head.a][::-1], other.words[: head.b][::-1], "")
             and _is_addition(self.words[end:], other.words[tail.b + tail.size :], self.words[end - 1])
-            and self.formulas == other.formulas
+            and self._has_the_formulas_of(other)
         )
 
 
