@@ -110,4 +110,4 @@ def _formulas(typed: str, k: int, passages: Passages, indexes: Indexes) -> list[
 def _shown(spellings: dict[int, str], passages: Passages) -> str | None:
     """One that is in a passage which is not hidden."""
     having = passages.occurrences(spellings, _LOOKED_FOR)
-    return next((spellings[number] for number in sorted(having) if passages.by_ids(having[number])), None)
+    return next((spellings[number] for number in sorted(having, reverse=True) if passages.by_ids(having[number])), None)

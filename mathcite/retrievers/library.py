@@ -43,7 +43,6 @@ from mathcite.sources.files import web
 from mathcite.sources.files.folders import Source, default_collection
 from mathcite.sources.files.open_collections import open_collection
 from mathcite.sources.reader import Reader, located, opening
-from mathcite.tools.pool import collecting_seldom
 
 _FARTHEST = 10_000  # neighbours
 _WRITERS_CACHE = 128  # megabytes: formulas go into their index at random places
@@ -151,14 +150,14 @@ class Library:
                     print("Waiting for another program to finish writing to this library.", file=sys.stderr)
                 self._locks[1].acquire()
             try:
-                with closing(Catalogue(self._catalogue.path, _WRITERS_CACHE)) as catalogue, collecting_seldom():
+                with closing(Catalogue(self._catalogue.path, _WRITERS_CACHE)) as catalogue:
                     if cluster := self.back_ends.cluster:
                         cluster.take_turn(catalogue, Classroom(Database(self.folder), "").is_hints_only(), take_over)
                     if self._first_embedder and not catalogue.get("embedder"):
                         self._updater(catalogue).change_embedder(self._first_embedder)
                     yield catalogue
             except (sqlite3.DatabaseError, IndexFailure) as error:
-                cause = str(error).partition("\n")[0]
+                cause = str(error.args[0]).partition("\n")[0]
                 raise Unwritable(f"{self.folder}: can't be written to ({cause}). What it had is kept") from error
             finally:
                 self._locks[1].release()

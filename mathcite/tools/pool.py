@@ -18,6 +18,7 @@ from mathcite.tools.worker import command_for, reply_channel
 
 T = TypeVar("T")
 R = TypeVar("R")
+_SELDOM = (2_000_000, 20, 100)
 
 
 def cores() -> int:
@@ -25,20 +26,22 @@ def cores() -> int:
 
 
 @contextmanager
-def collecting_seldom() -> Iterator[None]:
+def _collecting_seldom() -> Iterator[None]:
     """Trees are many small objects that live on in caches, and the usual rate takes a fifth of the time."""
     usual = gc.get_threshold()
-    gc.set_threshold(2_000_000, 20, 100)
+    gc.set_threshold(*_SELDOM)
     try:
         yield
     finally:
-        gc.set_threshold(*usual)
+        if usual != _SELDOM:  # or another thread is to put it back
+            gc.set_threshold(*usual)
 
 
 def in_order(function: Callable[[T], R], items: Iterable[T], processes: int) -> Generator[R]:
     """`map`, with only a few items in hand at a time. With one process, it is this one."""
     if processes < 2:
-        yield from map(function, items)
+        with _collecting_seldom():
+            yield from map(function, items)
         return
     command = [*command_for(__name__, "serve"), function.__module__, function.__name__]
     children = [
@@ -80,7 +83,7 @@ def in_order(function: Callable[[T], R], items: Iterable[T], processes: int) -> 
 
 def serve() -> None:
     function, send = getattr(importlib.import_module(sys.argv[2]), sys.argv[3]), reply_channel()
-    with collecting_seldom(), suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):  # the parent has gone
+    with _collecting_seldom(), suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):  # the parent has gone
         while True:
             send(function(pickle.load(sys.stdin.buffer)))
     os._exit(0)

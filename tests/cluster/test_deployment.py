@@ -14,6 +14,7 @@ from mathcite.errors import Forbidden, Unavailable
 from mathcite.retrievers.cluster import server as requests
 from mathcite.retrievers.embedding.embedders import QUICK_EMBEDDER
 from mathcite.retrievers.indexes.entries import Batch, entries
+from mathcite.retrievers.indexes.updating import Updater
 
 
 @pytest.fixture
@@ -60,6 +61,22 @@ def test_a_library_moves_in_and_out(cluster, writer, tmp_path):
         assert first(alone, "vectors") == "Basel problem"
     cluster.open("writer")
     assert "spots" in cluster.open("reader").search("quoll", 1, ["vectors"])[0].text
+
+
+def test_a_cluster_that_has_missed_writes_is_filled_again(cluster, writer):
+    with writer._writing() as catalogue:  # as if another server had had them
+        catalogue.set("cluster turn", int(catalogue.get("cluster turn")) + 2)
+    with writer.back_ends.indexes.passages.writing(0, range(1, 13)) as emptied:
+        emptied.commit()
+    cluster.open("writer")
+    assert first(cluster.open("reader"), "words") == "Basel problem"
+
+
+def test_searches_go_on_while_the_first_vectors_are_computed(cluster, notes, monkeypatch):
+    writer, reader, embed, found = cluster.open("writer"), cluster.open("reader"), Updater.embed, []
+    monkeypatch.setattr(Updater, "embed", lambda own: embed(own) or found.extend(map(first, (writer, reader))))
+    writer.add(notes)
+    assert found == ["Basel problem"] * 2
 
 
 @pytest.mark.parametrize("unset", ["OPENSEARCH_URL", "CHROMA_URL"])

@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+import orjson
+
 from mathcite.errors import Forbidden, MathciteError, Unavailable
 from mathcite.retrievers.cluster.server import WRITING_SECONDS, Refused, Server
-from mathcite.retrievers.indexes.entries import SCHEME, Entry
+from mathcite.retrievers.indexes.entries import SCHEME, Entry, Place
 from mathcite.retrievers.solutions import is_worked
 from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, digest_of
 from mathcite.retrievers.storage.catalogued import Catalogued
@@ -72,6 +74,10 @@ class Cluster:
             )
         return None
 
+    def is_in_step(self, catalogue: Catalogue, notice: dict[str, Any]) -> bool:
+        """The catalogue counts a turn first, so it may be one ahead."""
+        return bool(notice) and int(catalogue.get("cluster turn") or 0) - notice["turn"] in (0, 1)
+
     def take_turn(self, catalogue: Catalogue, hints_only: bool, take_over: bool) -> None:
         """Before each write. Both sides count the turns, so that either can tell that it has missed one."""
         found, own = self._found(), int(catalogue.get("cluster turn") or 0)
@@ -79,9 +85,12 @@ class Cluster:
         if objection := self.objection(catalogue, notice):
             if not (take_over and notice["library"] == catalogue.get("library id")):
                 raise Forbidden(objection)
-        if not notice or own - notice["turn"] not in (0, 1):
+        if self.is_in_step(catalogue, notice):
+            turn = notice["turn"] + 1
+        else:
             catalogue.set("scheme", "")
-        catalogue.set("cluster turn", turn := notice.get("turn", own) + 1)
+            turn = max(own, notice.get("turn", 0)) + 2  # so that no other cluster of this library is in step
+        catalogue.set("cluster turn", turn)
         mine = {**notice, "library": catalogue.identity(), "turn": turn, "hints_only": hints_only}
         if not self.server.if_found("GET", self._notices):
             made = {"settings": self.replicas, "mappings": {"enabled": False}}
@@ -96,9 +105,10 @@ class Cluster:
 
     def publish(self, catalogue: Catalogue, store_place: str) -> None:
         state = Catalogued(catalogue).state()
+        is_served = bool(store_place) and catalogue.get("store place") == store_place
         self.announce(
             scheme=SCHEME if catalogue.get("scheme") else "",
-            state=list(state._replace(has_vectors=state.has_vectors and bool(store_place))),
+            state=list(state._replace(has_vectors=state.has_vectors and is_served)),
             collections=catalogue.collections(),
         )
 
@@ -122,7 +132,7 @@ class Cluster:
                     "introduces": [keyword(meaning[0]) for meaning in meanings[own.id]],
                     "formulas": [formula for (formula,) in formulas[own.id]],
                     "document": own.document,
-                    "opens": entry.about.endswith("true]"),
+                    "opens": Place(*orjson.loads(entry.about)).is_opening,
                     "worked": is_worked(own.kind, own.path, own.title, own.heading, own.text),
                 }
             )

@@ -66,7 +66,9 @@ class ServedStore(VectorStore):
     def _call(self, collection: str, verb: str, **arguments: Any) -> Any:
         is_read = verb in _OF_NO_COLLECTION
         if not (own := self._id(collection, create=verb == "upsert")):  # it may have been added without vectors
-            if verb == "query" and not self._ids and not self.exists(self._state.library):
+            if verb == "query" and not (
+                self._ids or self._state.vectors_are_waiting or self.exists(self._state.library)
+            ):
                 raise Unavailable(
                     f"{self._server.name} lacks the library's vectors: run `mathcite doctor` on the writer"
                 )

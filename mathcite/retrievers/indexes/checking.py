@@ -41,7 +41,7 @@ def tuple_faults(updater: Updater) -> Iterator[str]:
             else:
                 yield from _differences("the tuple index", table, wanted, list(index.ids()))
         except (ValueError, OSError, IndexFailure) as error:
-            yield f"the tuple index of {table} can't be read ({error})"
+            yield f"the tuple index of {table} can't be read ({error.args[-1]})"
 
 
 def _faults_of(collection: str, ids: list[int], updater: Updater) -> Iterator[str]:
@@ -74,7 +74,8 @@ def store_faults(updater: Updater) -> Iterator[str]:
         except Unavailable:  # a server that is down is not damaged
             raise
         except Exception as error:  # Chroma raises several kinds, and a damaged store any of them
-            yield f"the vector store of {collection} can't be read ({str(error).partition(chr(10))[0]})"
+            cause = str(error.__cause__ or error).partition("\n")[0]
+            yield f"the vector store of {collection} can't be read ({cause})"
 
 
 def check_up(updater: Updater, rebuild: bool) -> Checkup:

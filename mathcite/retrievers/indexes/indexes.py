@@ -6,11 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from mathcite.errors import MathciteError
 from mathcite.retrievers.embedding.embedders import DEFAULT_EMBEDDER, Vectors
 from mathcite.retrievers.indexes.tuple_index import TupleIndex
 from mathcite.retrievers.indexes.vector_store import VectorStore
-from mathcite.retrievers.storage.failures import IndexFailure
 from mathcite.retrievers.storage.passages import Passages, State
 from mathcite.retrievers.storage.scope import Scope
 from mathcite.retrievers.storage.token_cache import TokenCache
@@ -59,8 +57,5 @@ class Indexes:
     def _nearest_in_store(self, vector: Vectors, limit: int, collections: Sequence[str]) -> list[int]:
         if self.source.state().store_is_unfinished:
             return []  # the other signals' candidates still get their cosines, from the catalogue
-        try:
-            with self.store.using(self.source.state) as store:
-                return store.nearest(vector, limit, collections)
-        except IndexFailure as error:
-            raise MathciteError(f"the vector store can't be read ({error}): `mathcite doctor` rebuilds it") from error
+        with self.store.using(self.source.state) as store:
+            return store.nearest(vector, limit, collections)

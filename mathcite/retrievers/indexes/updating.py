@@ -52,7 +52,8 @@ class Updater:
 
     def is_behind(self) -> bool:
         return bool(
-            self.tuples_are_lost()
+            (self.cluster and not self.cluster.is_in_step(self.catalogue, self.cluster.notice()))
+            or self.tuples_are_lost()
             or self._store_is_lost()
             or self.catalogue.rows("SELECT 1 FROM removed LIMIT 1")
             or self.catalogue.rows("SELECT 1 FROM passages WHERE id > ? LIMIT 1", self._indexed("passages"))

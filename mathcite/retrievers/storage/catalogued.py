@@ -15,7 +15,14 @@ from mathcite.retrievers.storage.scope import Scope
 _IN_SCOPE = f"(? OR +p.collection {AMONG}) AND (? OR +p.kind {AMONG})"
 _MEANINGS = """SELECT p.id, p.document, m.symbol, m.latex, m.phrase, m.start, m.is_stated
     FROM meanings m JOIN passages p ON p.id = m.passage"""
-_STATE = ("library id", "embedder", "tuples generation", "store generation", "store is being written")
+_STATE = (
+    "library id",
+    "embedder",
+    "tuples generation",
+    "store generation",
+    "store is being written",
+    "vectors are waiting",
+)
 
 
 def _in_scope(scope: Scope) -> tuple[object, ...]:
@@ -28,9 +35,9 @@ class Catalogued:
 
     def state(self) -> State:
         known = dict(self._catalogue.rows(f"SELECT key, value FROM meta WHERE key {AMONG}", list(_STATE)))
-        library, embedder, tuples, store, is_unfinished = (known.get(key, "") for key in _STATE)
+        library, embedder, tuples, store, *flags = (known.get(key, "") for key in _STATE)
         has_vectors = self._catalogue.rows("SELECT 1 FROM vectors WHERE embedder = ? LIMIT 1", embedder)
-        return State(library, embedder, bool(has_vectors), tuples, store, bool(is_unfinished))
+        return State(library, embedder, bool(has_vectors), tuples, store, *map(bool, flags))
 
     def collections(self) -> list[str]:
         return self._catalogue.collections()

@@ -6,15 +6,16 @@ from contextlib import contextmanager
 from mathcite.errors import MathciteError
 
 
-class IndexFailure(Exception):
-    pass
+class IndexFailure(MathciteError):
+    def __str__(self) -> str:
+        return f"an index can't be read ({self.args[0]}): `mathcite doctor` rebuilds it"
 
 
 @contextmanager
 def reported() -> Iterator[None]:
     try:
         yield
-    except (IndexFailure, MathciteError):
+    except MathciteError:
         raise
     except Exception as error:
         raise IndexFailure(str(error)) from error

@@ -52,7 +52,8 @@ class State(NamedTuple):
     has_vectors: bool = False
     tuples_generation: str = ""
     store_generation: str = ""
-    store_is_unfinished: bool = False
+    store_is_unfinished: bool = False  # and so can't be searched
+    vectors_are_waiting: bool = False  # to go into the store
 
 
 class Passages(Protocol):
