@@ -59,7 +59,8 @@ def write_part(path, real, start, count):
     with path.open("w") as file:
         for number in range(start, start + count):
             title, text = real[number % len(real)]
-            text = varied(text, random.Random(number)) if number >= len(real) else text
+            if copy := number // len(real):  # its own title, or one with no formula would have a vector already
+                title, text = f"{title} ({copy})", varied(text, random.Random(number))
             file.write(json.dumps({"id": number, "title": title, "text": text}) + "\n")
 
 

@@ -17,7 +17,8 @@ from pathlib import Path
 from common import DATA, arguments, read_rows
 from timing import MATHCITE, measured, median_ms
 
-ROUNDS, QUERIES, EMBEDDED = 3, 100, 300
+ROUNDS, QUERIES, EMBEDDED = 3, 100, 64
+ONCE = ("embedding", "hybrid-duplicates", "hybrid-answers")  # their peers take minutes
 MODEL = "ibm-granite/granite-embedding-small-english-r2"
 
 
@@ -26,7 +27,10 @@ def corpus(name):
 
 
 def queries(name):
-    return [row["text"] for row in read_rows(DATA / "retrieval" / name / "queries.jsonl")[:QUERIES]]
+    return [
+        row["text"]
+        for row in read_rows(DATA / "retrieval" / name / "queries.jsonl")[: 20 if name == "answers" else QUERIES]
+    ]
 
 
 def library(name, work):
@@ -141,11 +145,14 @@ def our_embedding(work):
     return per_second(lambda: embedder.embed(texts), EMBEDDED)
 
 
-def sentence_transformers(work, max_tokens=None):
+def sentence_transformers(work, is_tuned=False):
+    """Its defaults keep this model in bfloat16, which is slow on a processor that lacks it."""
     from sentence_transformers import SentenceTransformer
 
     (model := SentenceTransformer(MODEL)).encode(["warm"])
-    model.max_seq_length, texts = max_tokens or model.max_seq_length, to_embed(work)
+    if is_tuned:
+        model.float().max_seq_length = 384
+    texts = to_embed(work)
     return per_second(lambda: model.encode(texts), EMBEDDED)
 
 
@@ -154,14 +161,16 @@ def our_search(work, name, **options):
     return warm_median(lambda text: own.search(text, **options), queries(name), "why is $x^2+1$ positive?")
 
 
-def stock(work, name):
+def stock(work, name, **weights):
     from chromadb import Settings
     from langchain_chroma import Chroma
     from langchain_huggingface import HuggingFaceEmbeddings
 
     folder, quiet = str(work / "peers" / name), Settings(anonymized_telemetry=False, is_persistent=True)
     store = Chroma(
-        embedding_function=HuggingFaceEmbeddings(model_name=MODEL), persist_directory=folder, client_settings=quiet
+        embedding_function=HuggingFaceEmbeddings(model_name=MODEL, model_kwargs={"model_kwargs": weights}),
+        persist_directory=folder,
+        client_settings=quiet,
     )
     assert len(store.similarity_search("warm", 10)) == 10
     return median_ms(lambda text: store.similarity_search(text, 10), queries(name))
@@ -232,7 +241,7 @@ def rows(work):
             {
                 "mathcite": our_embedding,
                 "sentence-transformers": sentence_transformers,
-                "sentence-transformers, cut at 384 tokens": lambda work: sentence_transformers(work, 384),
+                "sentence-transformers, float32, cut at 384 tokens": lambda work: sentence_transformers(work, True),
             },
         ),
         **{
@@ -241,6 +250,7 @@ def rows(work):
                 {
                     "mathcite": lambda work, name=name: our_search(work, name),
                     "stock": lambda work, name=name: stock(work, name),
+                    "stock, float32": lambda work, name=name: stock(work, name, dtype="float32"),
                 },
             )
             for name in ("duplicates", "answers")
@@ -274,7 +284,10 @@ def main():
     prepare(options.work)
     for row, (unit, contenders) in rows(options.work).items():
         if row in (options.rows or [row]):
-            rounds = [[figure(row, *each, options.work) for each in contenders.items()] for _ in range(ROUNDS)]
+            rounds = [
+                [figure(row, *each, options.work) for each in contenders.items()]
+                for _ in range(1 if row in ONCE else ROUNDS)
+            ]
             for name, own in zip(contenders, zip(*rounds, strict=True), strict=True):
                 figures, megabytes = zip(*own, strict=True)
                 each = ", ".join(f"{value:,.2f}" for value in figures)

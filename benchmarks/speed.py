@@ -21,7 +21,7 @@ from timing import MATHCITE, measured, median_ms, resident
 
 from mathcite import Agent, FormulaError, Library, Tutor, check_steps, compare, find_formulas, parse
 
-COUNT, COLD_COUNT = 15, 3
+COUNT, COLD_COUNT = 9, 1
 
 
 class Feature(NamedTuple):

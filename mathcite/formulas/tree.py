@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 MAX_DEPTH = 50
 # Small subtrees such as x² recur in most formulas, so what is computed from one is kept for this many.
-KEPT_SUBTREES = 10_000
+KEPT_SUBTREES = 20_000
 CALCULUS = ("iterated", "integral", "limit", "derivative")
 
 

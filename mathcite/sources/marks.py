@@ -20,7 +20,7 @@ def mark(what: What, value: object) -> str:
 
 def unreserved(text: str) -> str:
     """Without the characters that readers keep for their own use."""
-    return _RESERVED.sub(" ", text)
+    return text.replace("\v", " ").replace("\f", " ") if text.isascii() else _RESERVED.sub(" ", text)
 
 
 def marks_in(text: str) -> str:

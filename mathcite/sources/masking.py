@@ -10,6 +10,7 @@ from mathcite.sources.marks import marks_in, unmarked
 
 OPEN, CLOSE = "\ue000", "\ue001"
 PLACEHOLDER = re.compile(f"{OPEN}(\\d+){SOFT_BREAK}*{CLOSE}")
+_NEEDS_NOTHING = re.compile(r"\$(?! *latex)[-\w+=<>()\[\]{}^,.;:|/'!* ]+\$", re.ASCII)
 _WORDPRESS = re.compile(r"latex\s")
 _REFERENCE = re.compile(r"\\(?:eq)?ref\{[^{}]*\}")
 _BLANK_LINE = re.compile(r"\n\s*\n")
@@ -27,6 +28,10 @@ class Masks:
         parts, at = [], 0
         for span in delimited(text, tex=tex):
             outer = text[span.outer_start : span.outer_end]
+            if _NEEDS_NOTHING.fullmatch(outer):
+                parts += [text[at : span.outer_start], self.hold(outer)]
+                at = span.outer_end
+                continue
             written, source = unmarked(outer), unmarked(span.source)
             source = source[6:] if _WORDPRESS.match(source) else source
             source = r"\text{[ref]}" if _REFERENCE.fullmatch(source) and not tex else source

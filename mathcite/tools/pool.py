@@ -33,6 +33,9 @@ def _collecting_seldom() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # this ages all that was made, which the next collection would walk through
+            gc.freeze()
+            gc.unfreeze()
         if usual != _SELDOM:  # or another thread is to put it back
             gc.set_threshold(*usual)
 

@@ -111,10 +111,11 @@ class Statements(Terms):
             return relation(first.text, first.children[0], build("list", first.children[1], *items[1:]))
         return build("list", *items)
 
-    def _joined(self, words: tuple[str, str]) -> Node:
-        def part() -> Node:
-            return self._joined(("and", "∧")) if words[0] == "or" else self._negated()
+    def _conjunction(self) -> Node:
+        return self._joined(("and", "∧"))
 
+    def _joined(self, words: tuple[str, str]) -> Node:
+        part = self._conjunction if words[0] == "or" else self._negated
         parts = [part()]
         written = ""
         while self.next_sign() in words:

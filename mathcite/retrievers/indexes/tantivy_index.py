@@ -44,7 +44,8 @@ class _Writer(NamedTuple):
                 for value in values:
                     document.add_text(name, value)
             for name, text in zip(fields, entry.texts, strict=True):
-                document.add_text(name, text)
+                if text:
+                    document.add_text(name, text)
             for name, length in lengths_in(entry.bag, self.layout) if self.layout.needs_mean_lengths else ():
                 document.add_integer(f"{name}_length", length)
             self.postings.add_document(document)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _HAS_VECTOR = "EXISTS (SELECT 1 FROM vectors v WHERE v.digest = p.digest AND v.embedder = ?)"
 _INDEXED_TOGETHER, _EMBEDDED_TOGETHER, _EMBEDDED_TOGETHER_ON_A_GPU = 200, 128, 2048
 _PASSAGES_A_PROCESS = 400  # fewer take less time than starting it
-_MOST_PROCESSES = 6  # more would wait for the one that writes, and each takes 200 MB
+_MOST_PROCESSES = 4  # each takes 300 MB, and with more, reading would take most of the time anyway
 _SECONDS_BETWEEN_COMMITS = 120
 
 
