@@ -59,8 +59,7 @@ def write_part(path, real, start, count):
     with path.open("w") as file:
         for number in range(start, start + count):
             title, text = real[number % len(real)]
-            if copy := number // len(real):  # its own title, or one with no formula would have a vector already
-                title, text = f"{title} ({copy})", varied(text, random.Random(number))
+            text = varied(text, random.Random(number)) if number >= len(real) else text
             file.write(json.dumps({"id": number, "title": title, "text": text}) + "\n")
 
 

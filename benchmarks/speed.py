@@ -32,7 +32,7 @@ class Feature(NamedTuple):
 
 
 def by_length(texts, short, long):
-    texts = random.Random(0).sample(sorted(set(texts)), len(set(texts)))
+    random.Random(0).shuffle(texts := sorted(set(texts)))
     return tuple([text for text in texts if low <= len(text) < 2 * low] for low in (short, long))
 
 
