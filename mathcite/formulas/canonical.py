@@ -1,9 +1,8 @@
 """One operator tree for the ways of writing the same thing. No rewrite here changes a value or a domain."""
 
-from functools import lru_cache
-
+from mathcite.formulas.keeping import kept
 from mathcite.formulas.symbols import MIRRORED, SYMMETRIC
-from mathcite.formulas.tree import DOTS, KEPT_SUBTREES, ONE, TWO, E, Node, build, negated
+from mathcite.formulas.tree import DOTS, ONE, TWO, E, Node, build, negated
 from mathcite.formulas.variables import bound_by, is_number
 
 COMMUTATIVE = frozenset({"∪", "∩", "and", "or", "⇔", "gcd", "lcm", "max", "min"}) | SYMMETRIC
@@ -18,7 +17,7 @@ def _elides(node: Node) -> bool:
     return DOTS in node.children or any(DOTS in child.children for child in node.children)
 
 
-@lru_cache(KEPT_SUBTREES)
+@kept
 def canonical(node: Node, capitals_commute: bool = True) -> Node:
     """Sums and products flat and sorted, signs outermost, one quotient for a product, `>` as `<`."""
     if not node.children:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from mathcite.errors import FormulaError
 from mathcite.formulas.content_mathml import from_content, is_content, to_content
+from mathcite.formulas.keeping import make_room
 from mathcite.formulas.meaning.statements import operator_tree
 from mathcite.formulas.notation import interpreted
 from mathcite.formulas.printing import to_latex
@@ -122,6 +123,7 @@ def _clean(latex: str) -> str:
 
 
 def _lay_out(latex: str) -> Formula:
+    make_room(len(latex))
     mathml = to_mathml(latex)
     return Formula(latex, mathml, layout_tree(mathml, latex))
 

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 MAX_DEPTH = 50
-# Small subtrees such as x² recur in most formulas, so what is computed from one is kept for this many.
-KEPT_SUBTREES = 20_000
 CALCULUS = ("iterated", "integral", "limit", "derivative")
 
 

@@ -1,4 +1,6 @@
 from mathcite import parse
+from mathcite.formulas import keeping
+from mathcite.formulas.canonical import canonical
 from mathcite.formulas.searching.tuples import document_tuples, tuples
 
 
@@ -44,3 +46,10 @@ def test_what_cannot_be_parsed_gives_its_tokens():
     found = document_tuples(r"\frac{\alpha}")
     assert not found.readable
     assert r"\alpha" in found.layout
+
+
+def test_long_formulas_do_not_pile_up_in_the_caches(monkeypatch):
+    monkeypatch.setattr(keeping, "_MOST_OF_LONG", 3000)
+    for number in range(12):
+        document_tuples("x+" * 600 + str(number))
+    assert 0 < canonical.cache_info().currsize <= 7

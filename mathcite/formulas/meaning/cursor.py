@@ -2,10 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 
+from mathcite.formulas.keeping import kept
 from mathcite.formulas.meaning.grouping import NoMeaning, group, sign
-from mathcite.formulas.tree import BLANK, EMPTY, KEPT_SUBTREES, MAX_DEPTH, Node
+from mathcite.formulas.tree import BLANK, EMPTY, MAX_DEPTH, Node
 
 
 class Cursor(ABC):
@@ -63,7 +63,7 @@ class Cursor(ABC):
         return BLANK if line == EMPTY else self.line(line)
 
 
-@lru_cache(KEPT_SUBTREES)
+@kept
 def _meaning(grammar: type[Cursor], items: tuple[Node, ...], called: frozenset[str], depth: int) -> Node:
     cursor = grammar(items, called, depth)
     node = cursor.statement()

@@ -5,16 +5,16 @@ A document's variables take the points in alphabetical order. A query tries each
 
 import itertools
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from flint import acb, fmpq
 
 from mathcite.formulas.computing.values import Evaluator, Uncertain, Undefined, Unsupported, Value
+from mathcite.formulas.keeping import kept
 from mathcite.formulas.meaning.terms import is_scalar_letter
 from mathcite.formulas.printing import to_latex
 from mathcite.formulas.symbols import MIRRORED, TRIGONOMETRIC
-from mathcite.formulas.tree import KEPT_SUBTREES, Node
+from mathcite.formulas.tree import Node
 
 # Positive, as textbooks take their letters to be, and no two in a simple ratio.
 _POINTS = [
@@ -58,7 +58,7 @@ def _part(node: Node, size: int, variables: frozenset[Node]) -> tuple[Part, ...]
     return (Part(node, tuple(sorted(variables)), size),) if is_small else ()
 
 
-@lru_cache(KEPT_SUBTREES)
+@kept
 def _seen(node: Node) -> _Seen:
     if node.kind == "number" or (node.kind == "constant" and node.text in "eiπ"):
         return _Seen(1)
@@ -114,7 +114,7 @@ def _digits(value: Value) -> str | None:
     return ",".join(f"{part:.8e}" if abs(part) > 1e-10 * size else "0" for part in (number.real, number.imag))
 
 
-@lru_cache(KEPT_SUBTREES)
+@kept
 def _name(variable: Node | None) -> str:
     return "".join(to_latex(variable).split()) if variable else ""
 
@@ -128,7 +128,7 @@ def fingerprints(tree: Node) -> Iterator[str]:
     return itertools.chain(*map(_terms, parts(tree)))
 
 
-@lru_cache(KEPT_SUBTREES)
+@kept
 def _terms(part: Part) -> tuple[str, ...]:
     value = fingerprint(part, part.variables)
     # A form whose variables all cancel would meet every other that is 1, and none has to do with another.

@@ -1,11 +1,11 @@
 """A layout tree spelt out as a line of tokens, which is the same however its LaTeX was written."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 
+from mathcite.formulas.keeping import kept
 from mathcite.formulas.printing import symbol_latex
 from mathcite.formulas.reading.tokens import join
-from mathcite.formulas.tree import EMPTY, KEPT_SUBTREES, Node
+from mathcite.formulas.tree import EMPTY, Node
 
 SCRIPTS = ("_{", "^{")
 _ACCENTS = {"bar": "overline", **{name: name for name in "hat tilde vec dot ddot check underline".split()}}
@@ -25,7 +25,7 @@ def spell(layout: Node) -> tuple[str, ...]:
     return tuple(tokens)
 
 
-@lru_cache(KEPT_SUBTREES)
+@kept
 def _spelt(item: Node) -> tuple[str, ...]:
     tokens: list[str] = []
     _spell(item, tokens)

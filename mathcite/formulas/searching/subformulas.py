@@ -1,12 +1,12 @@
 """MIaS's terms: each subformula as it stands, with its variables unified, its constants unified, and both."""
 
-from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 from zlib import crc32
 
 from mathcite.formulas.canonical import is_commutative
-from mathcite.formulas.tree import KEPT_SUBTREES, Node
+from mathcite.formulas.keeping import kept
+from mathcite.formulas.tree import Node
 
 # Python's hash of whole numbers, unlike that of strings, is the same in every process. A term has this much of one.
 BITS = 2**32 - 1
@@ -44,7 +44,7 @@ def subformulas(tree: Node, weight: float = 1.0) -> list[Subformula]:
     return [*found, Subformula(weight * hashes.size, hashes.own)] if hashes.own else found
 
 
-@lru_cache(KEPT_SUBTREES)
+@kept
 def _hashes(node: Node) -> _Hashes:
     label = crc32((node.text or node.kind).encode())
     if not node.children:

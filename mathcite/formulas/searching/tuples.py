@@ -3,20 +3,20 @@
 import itertools
 import unicodedata
 from contextlib import suppress
-from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
 from mathcite.errors import FormulaError
 from mathcite.formulas.canonical import canonical, is_commutative
 from mathcite.formulas.formula import MAX_LENGTH, Formula, of_a_document, parse
+from mathcite.formulas.keeping import kept
 from mathcite.formulas.reading.layout import GAP
 from mathcite.formulas.reading.tokens import tokenize
 from mathcite.formulas.searching.fingerprints import fingerprints
 from mathcite.formulas.searching.spelling import is_variable, is_wildcard, spell, token_of
 from mathcite.formulas.searching.subformulas import BITS, subformula_terms
 from mathcite.formulas.symbols import RELATIONS
-from mathcite.formulas.tree import EMPTY, KEPT_SUBTREES, Node
+from mathcite.formulas.tree import EMPTY, Node
 
 # Raise it when the tuples of any formula change. Libraries then rebuild their index, as they do if hashes change.
 SCHEME = f"5-{hash((1, (2, 3))) & BITS:x}"
@@ -68,7 +68,7 @@ def shapes(tokens: tuple[str, ...], wildcards_as_variables: bool = False) -> tup
     return tuple([f"{hash(run) & BITS:x}" for run in runs])
 
 
-@lru_cache(KEPT_SUBTREES)
+@kept
 def _code(token: str) -> int:
     return 0 if is_variable(token) or is_wildcard(token) else crc32(token.encode())
 
@@ -107,7 +107,7 @@ def branches(item: Node) -> tuple[Node, list[tuple[str, Node]]]:
     return item, [pair for pair in rows if pair[1] != EMPTY]
 
 
-@lru_cache(KEPT_SUBTREES)
+@kept
 def _drawn(item: Node) -> tuple[str, str, tuple[Node, ...], bool, str]:
     """Its label, its edges and their rows, whether it is a relation, and its kind if a repeat of it is noted."""
     symbol, lines = branches(item)
@@ -150,7 +150,7 @@ def _note(
         path, location, parent = path + "n", location[:_MAX_LOCATION] + "n", label
 
 
-@lru_cache(KEPT_SUBTREES)
+@kept
 def _route(first: str, second: str) -> str:
     """The paths to two places of one symbol from where they part, unless they are far apart."""
     shortest = min(len(first), len(second))
@@ -171,7 +171,7 @@ def operator_paths(tree: Node) -> tuple[str, ...]:
     return _paths(tree)[0]
 
 
-@lru_cache(KEPT_SUBTREES)
+@kept
 def _paths(node: Node) -> tuple[tuple[str, ...], tuple[tuple[str, int], ...], int]:
     """All its terms; the paths that may go on upwards, with their lengths; and its shape."""
     label = "V" if node.kind == "variable" else node.text or node.kind

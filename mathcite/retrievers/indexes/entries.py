@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from itertools import repeat
 from typing import NamedTuple
 from zlib import crc32
@@ -10,6 +10,7 @@ from zlib import crc32
 import orjson
 
 from mathcite.formulas.finding.delimited import delimited
+from mathcite.formulas.keeping import kept
 from mathcite.formulas.searching import tuples
 from mathcite.retrievers.storage.passages import Stored
 from mathcite.retrievers.words import phrases, said, words_of
@@ -102,7 +103,7 @@ class _Parsed(NamedTuple):
     unknown_command: str | None
 
 
-@lru_cache(maxsize=25_000)
+@kept
 def _parsed(latex: str) -> _Parsed:
     found = tuples.document_tuples(latex)
     texts = tuple([" ".join(getattr(found, name)) for name in FORMULAS.fields])
