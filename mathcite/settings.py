@@ -11,6 +11,11 @@ def _variable(name: str) -> str | None:
     return os.environ.get(f"MATHCITE_{name}") or None
 
 
+def cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def default_library() -> Path:
     return user_data_path("mathcite", appauthor=False) / "library"
 

@@ -21,10 +21,6 @@ R = TypeVar("R")
 _SELDOM = (2_000_000, 20, 100)
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @contextmanager
 def _collecting_seldom() -> Iterator[None]:
     """Trees are many small objects that live on in caches, and the usual rate takes a fifth of the time."""

@@ -2,7 +2,6 @@
 
 import json
 import operator
-import os
 import subprocess
 import sys
 import threading
@@ -22,6 +21,7 @@ from langchain_core.messages import AIMessageChunk, BaseMessage, convert_to_open
 from langchain_core.outputs import ChatGenerationChunk, ChatResult
 
 from mathcite.errors import MathciteError
+from mathcite.settings import cores
 
 # The first that the hub gives. A mirror may carry only the second, which is weaker at mathematics.
 DEFAULTS = ("Qwen/Qwen2.5-1.5B-Instruct", "HuggingFaceTB/SmolLM2-1.7B-Instruct")
@@ -37,7 +37,7 @@ class _Runtime:
         import onnxruntime_genai as genai
 
         config = genai.Config(str(folder))
-        threads = min(len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1, 8)
+        threads = min(cores(), 8)
         config.overlay(json.dumps({"model": {"decoder": {"session_options": {"intra_op_num_threads": threads}}}}))
         self._model = genai.Model(config)
         self._tokenizer = genai.Tokenizer(self._model)

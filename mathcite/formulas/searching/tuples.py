@@ -60,9 +60,9 @@ def shapes(tokens: tuple[str, ...], wildcards_as_variables: bool = False) -> tup
         last[tokens[place]] = place
         if 0 < back < 4:
             second[place], third[place], fourth[place] = back * (back < 2), back * (back < 3), back
-    runs = [tuple(whole), *zip(codes, second[1:], third[2:], fourth[3:], strict=False)][
-        : None if len(tokens) > 4 else 1
-    ]
+    runs = [tuple(whole)]
+    if len(tokens) > 4:
+        runs += zip(codes, second[1:], third[2:], fourth[3:], strict=False)
     if not wildcards_as_variables and any(map(is_wildcard, last)):
         runs = [run for start, run in enumerate(runs[1:]) if not any(map(is_wildcard, tokens[start : start + 4]))]
     return tuple([f"{hash(run) & BITS:x}" for run in runs])

@@ -34,6 +34,10 @@ def keyword(*parts: str) -> str:
     return digest_of(*parts).hex()
 
 
+def _turn_of(catalogue: Catalogue) -> int:
+    return int(catalogue.get("cluster turn") or 0)
+
+
 def _whole_number(name: str, text: str, least: int) -> int:
     if not re.fullmatch(r"\d{1,4}", text, re.ASCII) or int(text) < least:
         raise MathciteError(f"MATHCITE_{name} must be a whole number, at least {least}")
@@ -67,7 +71,7 @@ class Cluster:
                 f"the cluster {self.name} is written by another library's folder, and can only be read from here. "
                 "For a library of its own, set MATHCITE_CLUSTER_NAME"
             )
-        if notice and notice["turn"] > int(catalogue.get("cluster turn") or 0):
+        if notice and notice["turn"] > _turn_of(catalogue):
             return (
                 f"this folder is an older copy of the one that writes the cluster {self.name}. "
                 "To make it the writer, and undo the changes since, run `mathcite doctor --rebuild`"
@@ -76,11 +80,11 @@ class Cluster:
 
     def is_in_step(self, catalogue: Catalogue, notice: dict[str, Any]) -> bool:
         """The catalogue counts a turn first, so it may be one ahead."""
-        return bool(notice) and int(catalogue.get("cluster turn") or 0) - notice["turn"] in (0, 1)
+        return bool(notice) and _turn_of(catalogue) - notice["turn"] in (0, 1)
 
     def take_turn(self, catalogue: Catalogue, hints_only: bool, take_over: bool) -> None:
         """Before each write. Both sides count the turns, so that either can tell that it has missed one."""
-        found, own = self._found(), int(catalogue.get("cluster turn") or 0)
+        found, own = self._found(), _turn_of(catalogue)
         notice = found.get("_source", {})
         if objection := self.objection(catalogue, notice):
             if not (take_over and notice["library"] == catalogue.get("library id")):

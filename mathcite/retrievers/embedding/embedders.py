@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from mathcite.errors import MathciteError
 from mathcite.hub import converted, model_file
+from mathcite.settings import cores
 from mathcite.tools.models import sentence_transformers
-from mathcite.tools.pool import cores
 
 Vectors = NDArray[np.float32]
 T = TypeVar("T")

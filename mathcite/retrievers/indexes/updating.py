@@ -18,7 +18,8 @@ from mathcite.retrievers.indexes.indexes import Indexes
 from mathcite.retrievers.indexes.vector_store import BATCH
 from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, digest_of, embedded_text
 from mathcite.retrievers.storage.catalogued import Catalogued
-from mathcite.tools.pool import cores, in_order
+from mathcite.settings import cores
+from mathcite.tools.pool import in_order
 
 if TYPE_CHECKING:
     from mathcite.retrievers.cluster.cluster import Cluster

@@ -1,7 +1,5 @@
 """A small image-to-text model in this process, on ONNX Runtime."""
 
-import os
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from mathcite.hub import converted, model_file
+from mathcite.settings import cores
 
 TILE, MAX_TOKENS = 512, 1024
 _CONVERSION = 1  # raise it when `idefics` gives other graphs
@@ -39,9 +38,7 @@ class Runtime:
 
         onnxruntime.disable_telemetry_events()  # in case it was imported before this package was
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(
-            len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1, 8
-        )
+        options.intra_op_num_threads = min(cores(), 8)
         options.add_session_config_entry("session.force_spinning_stop", "1")  # or each graph's threads slow the other's
         folder = converted(name, f"int8-{_CONVERSION}", _convert)
         self._encoder, self._decoder = (
