@@ -1,17 +1,19 @@
-"""Names and formulas of the library that start as what is being typed does."""
+"""Names of the library that start as what is being typed does, and formulas that have its symbols in any order."""
 
+import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 
 from mathcite.errors import FormulaError
 from mathcite.formulas.finding.prose import find_formulas
 from mathcite.formulas.formula import parse
+from mathcite.formulas.searching.regions import overlap, regions, symbols
 from mathcite.formulas.searching.spelling import CLOSERS
-from mathcite.formulas.searching.tuples import tuples
+from mathcite.formulas.searching.tuples import Tuples, tuples
 from mathcite.retrievers.indexes.entries import Spelling
 from mathcite.retrievers.indexes.indexes import Indexes
 from mathcite.retrievers.storage.catalogue import name_key
@@ -23,6 +25,7 @@ from mathcite.sources.documents import headings_in
 _LOOKED_AT, _TRIED, _LONGEST = 200, 300, 80  # characters typed; candidates; characters of a name
 _FEWEST_LETTERS, _FEWEST_TOKENS, _STEM = 3, 3, 5
 _LOOKED_FOR = 20  # passages of a formula
+_BY_ORDER, _SPATIAL = (0.0, 2.5, 7.5, 9.5), 3.0  # logarithms of odds
 _DANGLING = re.compile(r"(?:\\[a-zA-Z]*|[\s^_{/(+\-*=<>,])*$")
 
 
@@ -77,34 +80,52 @@ def _unfinished(typed: str) -> Iterator[tuple[str, int]]:
         start = spans[-1].start
     source = typed[start:].lstrip("$")
     for text in (source, _DANGLING.sub("", source)):
-        closers = "}" * (text.count("{") - text.count("}")) + ")" * (text.count("(") - text.count(")"))
-        yield text + closers, start
+        marks = Counter(re.findall(r"\\.|[{}()]", text))
+        yield text + "}" * (marks["{"] - marks["}"]) + ")" * (marks["("] - marks[")"]), start
 
 
-def _position(wanted: Sequence[str], tokens: Sequence[str]) -> int:
-    return f" {' '.join(tokens)} ".find(f" {' '.join(wanted)} ")
+def _order(wanted: Sequence[str], tokens: Sequence[str]) -> int:
+    """3 if the formula starts as typed, 2 if it has that in one piece, 1 if with gaps, and 0 if in another order."""
+    place, rest = f" {' '.join(tokens)} ".find(f" {' '.join(wanted)} "), iter(tokens)
+    return 3 if place == 0 else 2 if place > 0 else int(all(token in rest for token in wanted if token not in CLOSERS))
 
 
 def _formulas(typed: str, k: int, passages: Passages, indexes: Indexes) -> list[tuple[str, int]]:
-    for source, start in _unfinished(typed):
+    # Out of order, a bracket may close before it has been opened, which only a document's rules allow.
+    for as_tex, (source, start) in product((False, True), _unfinished(typed)):
         with suppress(FormulaError):
-            own = tuples(parse(source))
-            wanted = list(own.tokens)
-            while wanted and (wanted[-1] in CLOSERS or wanted[-1] == ")"):
-                wanted.pop()
-            if len(wanted) < _FEWEST_TOKENS:
-                return []
-            terms = {(field, term): 1.0 for field in ("layout", "tokens") for term in getattr(own, field)}
-            near = indexes.formulas.bags(indexes.formulas.search(terms, _TRIED, EVERYWHERE))
-            alike: dict[tuple[str, ...], dict[int, str]] = defaultdict(dict)
-            for number, spelling in zip(near.ids, map(Spelling._make, near.about), strict=True):
-                tokens = tuple(spelling.tokens.split())
-                if spelling.readable and len(tokens) > len(own.tokens) and _position(wanted, tokens) >= 0:
-                    alike[tokens][number] = " ".join(spelling.latex.split()).rstrip(".,; ")
-            best = sorted(alike, key=lambda tokens: (_position(wanted, tokens) > 0, -len(alike[tokens]), len(tokens)))
-            shown = (_shown(alike[tokens], passages) for tokens in best)
-            return [(f"${latex}$", start) for latex in islice(filter(None, shown), k)]
+            own = tuples(parse(source, tex=as_tex))
+            return [(f"${latex}$", start) for latex in _wholes(own, k, passages, indexes)]
     return []
+
+
+def _wholes(own: Tuples, k: int, passages: Passages, indexes: Indexes) -> list[str]:
+    """The formulas that have every symbol of this part of one."""
+    wanted, entered = list(own.tokens), Counter(symbols(own.tokens))
+    while wanted and (wanted[-1] in CLOSERS or wanted[-1] == ")"):
+        entered -= Counter([wanted.pop()])
+    if len(wanted) < _FEWEST_TOKENS:
+        return []
+    index, by_symbols = indexes.formulas, {("tokens", token): 1.0 for token in own.tokens}
+    by_layout = by_symbols | {("layout", term): 1.0 for term in own.layout}
+    near = index.bags(number for terms in (by_layout, by_symbols) for number in index.search(terms, _TRIED, EVERYWHERE))
+    alike: dict[tuple[str, ...], dict[int, str]] = defaultdict(dict)
+    for number, spelling in zip(near.ids, map(Spelling._make, near.about), strict=True):
+        tokens = tuple(spelling.tokens.split())
+        if (
+            spelling.readable
+            and len(tokens) > len(own.tokens)
+            and all(tokens.count(s) >= n for s, n in entered.items())
+        ):
+            alike[tokens][number] = " ".join(spelling.latex.split()).rstrip(".,; ")
+
+    def likelihood(tokens: tuple[str, ...]) -> float:
+        choices = math.comb(len(symbols(tokens)), entered.total())  # a long formula has any few symbols by chance
+        spatial = overlap(regions(own.tokens), regions(tokens))
+        return _BY_ORDER[_order(wanted, tokens)] + _SPATIAL * spatial + math.log(len(alike[tokens]) / choices) / 3
+
+    shown = (_shown(alike[tokens], passages) for tokens in sorted(alike, key=likelihood, reverse=True))
+    return list(islice(filter(None, shown), k))
 
 
 def _shown(spellings: dict[int, str], passages: Passages) -> str | None:
