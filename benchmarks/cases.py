@@ -47,7 +47,7 @@ def judged_set(name):
     return read_set(DATA / "retrieval" / name, DATA / "retrieval" / name.removesuffix("-thin") / "corpus.jsonl.gz")
 
 
-def retrieval(name, work, with_context=False, renamed=False):
+def retrieval(name, opened, with_context=False, renamed=False):
     judged, is_pooled = judged_set(name), name.startswith("formulas")
     for number, topic in judged.topics.items():
         if renamed:
@@ -55,7 +55,7 @@ def retrieval(name, work, with_context=False, renamed=False):
         grades = judged.judgments[number] | {number: UNJUDGED}
         yield Case(
             number,
-            library(name.removesuffix("-thin"), work),
+            opened(name.removesuffix("-thin")),
             as_query(topic, with_context),
             lambda passage, grades=grades: grades.get(passage.record_id, UNJUDGED if is_pooled else 0),
             sorted(judged.judgments[number].values(), reverse=True),
@@ -74,9 +74,11 @@ def is_labelled_place(hit, row):
     return hit.collection != "lebl-basic-analysis"  # there, another file is a whole chapter
 
 
-def questions(work, as_formulas=False):
+def questions(opened, as_formulas=False, collections=COLLECTIONS):
     """With `as_formulas`, a question's largest formula is the query and its words are the context."""
     for row in (row for folder in QUESTIONS.values() for row in read_rows(folder / "library-questions.jsonl")):
+        if row["collection"] not in collections:
+            continue
         query = read_query(row["question"])
         if as_formulas:
             formulas = [found.formula.latex for found in query.formulas if found.formula]
@@ -87,24 +89,25 @@ def questions(work, as_formulas=False):
         def grade(passage, row=row):
             return int(passage.path.endswith(tuple(row["files"])) and is_labelled_place(plain_hit(passage), row))
 
-        yield Case(row["question"], library(row["collection"], work), query, grade)
+        yield Case(row["question"], opened(row["collection"]), query, grade)
 
 
-def known_formulas(change, work):
+def known_formulas(change, opened):
     for name in COLLECTIONS:
-        for latex, variant in variants.sample(library(name, work), change, 50, seed="fitting", fewest=6):
-            yield Case(latex, library(name, work), formula_query(variant), lambda p, latex=latex: int(latex in p.text))
+        for latex, variant in variants.sample(opened(name), change, 50, seed="fitting", fewest=6):
+            yield Case(latex, opened(name), formula_query(variant), lambda p, latex=latex: int(latex in p.text))
 
 
-# Each set, with its weight in the fit and the family that is left out together with it.
+# Each set: its weight in the fit, the family that is left out together with it, and its cases, given what opens a
+# library by its name.
 SETS = {
-    **{name: (1.0, name, lambda work, name=name: retrieval(name, work)) for name in RETRIEVAL},
-    "formulas-thin": (0.5, "formulas", lambda work: retrieval("formulas-thin", work)),
-    "formulas in context": (0.5, "formulas", lambda work: retrieval("formulas", work, with_context=True)),
-    "equivalents renamed": (0.5, "equivalents", lambda work: retrieval("equivalents", work, renamed=True)),
+    **{name: (1.0, name, lambda opened, name=name: retrieval(name, opened)) for name in RETRIEVAL},
+    "formulas-thin": (0.5, "formulas", lambda opened: retrieval("formulas-thin", opened)),
+    "formulas in context": (0.5, "formulas", lambda opened: retrieval("formulas", opened, with_context=True)),
+    "equivalents renamed": (0.5, "equivalents", lambda opened: retrieval("equivalents", opened, renamed=True)),
     "questions": (1.0, "questions", questions),
-    "questions as formulas": (0.5, "questions", lambda work: questions(work, as_formulas=True)),
-    "as written": (0.25, "variants", lambda work: known_formulas(variants.spaced, work)),
-    "renamed": (0.5, "variants", lambda work: known_formulas(variants.renamed, work)),
-    "wildcards": (0.5, "variants", lambda work: known_formulas(variants.with_wildcards, work)),
+    "questions as formulas": (0.5, "questions", lambda opened: questions(opened, as_formulas=True)),
+    "as written": (0.25, "variants", lambda opened: known_formulas(variants.spaced, opened)),
+    "renamed": (0.5, "variants", lambda opened: known_formulas(variants.renamed, opened)),
+    "wildcards": (0.5, "variants", lambda opened: known_formulas(variants.with_wildcards, opened)),
 }

@@ -3,11 +3,13 @@
 python benchmarks/fusion.py [--work DIR] [--write] [--reuse] [--ablate] [--lightgbm]
 """
 
+import json
+from functools import partial
 from typing import NamedTuple
 
 import listwise
 import numpy as np
-from cases import RETRIEVAL, SETS
+from cases import RETRIEVAL, SETS, library
 from common import arguments, fold_of, kept, write_weights
 
 from mathcite.retrievers.ranking import fusion
@@ -17,6 +19,8 @@ from mathcite.retrievers.storage.scope import EVERYWHERE
 FOLDS, RIDGE = 5, 1e-4
 FLOOR = 0.1  # every signal breaks ties, and counts in a search that uses only its own family
 FROM_VECTORS = ("vector", "prose_vector", "relaxed_vector", "feedback", "document")
+LEARNED = ("learned", "relaxed_learned")  # `trained_fusion.py` fits these
+FIXED = ("spatial",)
 _DISCOUNTS = 1 / np.log2(np.arange(2, 12))
 
 
@@ -30,8 +34,8 @@ class Judged(NamedTuple):
     ideal: list | None
 
 
-def judge(case):
-    pool = case.library.searcher.pool(case.query, case.k, SIGNALS, EVERYWHERE)
+def judge(case, using=SIGNALS):
+    pool = case.library.searcher.pool(case.query, case.k, using, EVERYWHERE)
     passages = case.library.searcher.passages.by_ids(pool.ids)
     grades = np.array([case.grade(passage) for passage in passages])
     documents = np.array([passage.document if case.ideal else passage.id for passage in passages])
@@ -49,8 +53,8 @@ def ndcg(query, scores):
     return discounted.sum() / (np.dot(query.ideal[:10], _DISCOUNTS[: len(query.ideal)]) or 1)
 
 
-def fit_table(sets, without=()):
-    used = np.array([name not in without for name in fusion.NAMES])
+def fit_table(sets, without=LEARNED):
+    used = np.array([name not in (*without, *FIXED) for name in fusion.NAMES])
     lists = [
         (
             query.values[np.concatenate([rows, worse])][:, used],
@@ -67,7 +71,7 @@ def fit_table(sets, without=()):
     return table
 
 
-def linear(sets, without=()):
+def linear(sets, without=LEARNED):
     table = fit_table(sets, without)
     return lambda query: query.values @ (query.blend @ table + query.fixed)
 
@@ -115,6 +119,12 @@ def report(label, found):
     print(f"{label:28} {means}  {np.mean([np.mean(found[name]) for name in RETRIEVAL]):.3f}", flush=True)
 
 
+def write_table(label, table):
+    columns = zip(fusion.NAMES, table.T.round(1).tolist(), strict=True)
+    others = json.loads(fusion.WEIGHTS_FILE.read_text()) | {"kinds": fusion.KINDS}
+    write_weights(fusion.WEIGHTS_FILE, others | {label: {name: column for name, column in columns if any(column)}})
+
+
 def main():
     options = arguments(
         __doc__,
@@ -124,26 +134,26 @@ def main():
         lightgbm="also try gradient-boosted trees (pip install lightgbm)",
     )
     sets = {}
+    opened = partial(library, work=options.work)
     for name, (_, _, cases) in SETS.items():
-        rows = kept(options.work / "signals" / name, options.reuse, lambda c=cases: list(map(judge, c(options.work))))
+        rows = kept(options.work / "signals" / name, options.reuse, lambda c=cases: list(map(judge, c(opened))))
         sets[name] = [Judged(*row) for row in rows]
     print(" " * 28, *SETS, " mean of six")
     vector = fusion.NAMES.index("vector")
     report("cosine alone", {name: [ndcg(q, q.values[:, vector]) for q in queries] for name, queries in sets.items()})
     report("cross-validated", cross_validated(sets, linear))
     report("set left out", left_out(sets, linear))
-    report("without vectors", cross_validated(sets, lambda train: linear(train, FROM_VECTORS)))
+    report("without vectors", cross_validated(sets, lambda train: linear(train, FROM_VECTORS + LEARNED)))
     if options.lightgbm:
         report("LightGBM, cross-validated", cross_validated(sets, boosted))
         report("LightGBM, set left out", left_out(sets, boosted))
-    for signal in fusion.NAMES if options.ablate else ():
-        report(f"without {signal}", cross_validated(sets, lambda train, signal=signal: linear(train, [signal])))
+    for signal in [name for name in fusion.NAMES if options.ablate and name not in LEARNED + FIXED]:
+        report(
+            f"without {signal}", cross_validated(sets, lambda train, signal=signal: linear(train, [signal, *LEARNED]))
+        )
     if options.write:
-        tables = {"kinds": fusion.KINDS}
-        for label, without in (("with vectors", ()), ("without vectors", FROM_VECTORS)):
-            columns = zip(fusion.NAMES, fit_table(sets, without).T.round(1).tolist(), strict=True)
-            tables[label] = {name: column for name, column in columns if name not in without}
-        write_weights(fusion.WEIGHTS_FILE, tables)
+        write_table("with vectors", fit_table(sets))
+        write_table("without vectors", fit_table(sets, FROM_VECTORS + LEARNED))
 
 
 if __name__ == "__main__":

@@ -48,6 +48,7 @@ class Signals:
     whole: float = 0.0
     extent: float = 0.0
     verbatim: float = 0.0
+    spatial: float = 0.0
     equal: float = 0.0
     equal_renamed: float = 0.0
     # From the vectors:
@@ -55,6 +56,9 @@ class Signals:
     relaxed_vector: float = 0.0
     feedback: float = 0.0
     document: float = 0.0
+    # From what the library has learned:
+    learned: float = 0.0
+    relaxed_learned: float = 0.0
     # From the passage alone:
     opening: float = 0.0
     length: float = 0.0
@@ -164,6 +168,42 @@ class Report:
             self.notes.append(problem)
         else:
             self.problems.append(problem)
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """The nDCG@10 of one kind of held-out query, before a training and with what it learned. Neither has the
+    embedder's vectors."""
+
+    kind: str
+    queries: int
+    before: float
+    after: float
+
+
+@dataclass(frozen=True, slots=True)
+class Training:
+    passages: int  # that were learned from
+    terms: int
+    subjects: int
+    comparisons: list[Comparison]
+    switched: bool  # if not, the library is as it was
+    without_vectors: int  # passages that lack the embedder's, and so are ranked by the learned ones
+
+
+@dataclass(frozen=True, slots=True)
+class Association:
+    text: str  # a word, a formula's LaTeX, or the words that name a subject
+    cosine: float
+
+
+@dataclass(frozen=True, slots=True)
+class Related:
+    """What keeps company with some words or a formula in the library. None of it is a claim."""
+
+    subjects: list[Association] = field(default_factory=list)
+    words: list[Association] = field(default_factory=list)
+    formulas: list[Association] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,9 +22,10 @@ from mathcite.retrievers.back_ends import BackEnds
 from mathcite.retrievers.completing import Completion, complete
 from mathcite.retrievers.following.numbers import Reference, numbered
 from mathcite.retrievers.following.symbols import Introduction
-from mathcite.retrievers.hits import Hit, Holding, Links, Report
+from mathcite.retrievers.hits import Hit, Holding, Links, Related, Report, Training
 from mathcite.retrievers.indexes.checking import Checkup, check_up
 from mathcite.retrievers.indexes.updating import Updater
+from mathcite.retrievers.learning.associations import related
 from mathcite.retrievers.people.classroom import Classroom
 from mathcite.retrievers.people.database import Database
 from mathcite.retrievers.query import MAX_QUERY_LENGTH, Query, formula_query, read_query
@@ -43,6 +44,7 @@ from mathcite.sources.files import web
 from mathcite.sources.files.folders import Source, default_collection
 from mathcite.sources.files.open_collections import open_collection
 from mathcite.sources.reader import Reader, located, opening
+from mathcite.tools.models import sentence_transformers
 
 _FARTHEST = 10_000  # neighbours
 _WRITERS_CACHE = 128  # megabytes: formulas go into their index at random places
@@ -173,6 +175,26 @@ class Library:
             raise Forbidden("this folder only reads a cluster: back up the writer's")
         back_up(self.folder, Path(folder).expanduser().resolve())
 
+    def train(self) -> Training:
+        """Learn vectors for the library's words and formula tuples, and keep them if held-out queries rank better.
+
+        Others may search and add meanwhile, since nothing is written until the end.
+        """
+        if self.back_ends.only_reads():
+            raise Forbidden("this folder only reads a cluster: train the writer's")
+        sentence_transformers("training")
+        from mathcite.retrievers.learning.training import train
+
+        space, training = train(self._catalogue, self._indexes, self._progress)
+        if training.switched:
+            with self._writing() as catalogue:
+                self._updater(catalogue).change_space(space)
+        return training
+
+    def forget_training(self) -> None:
+        with self._writing() as catalogue:
+            self._updater(catalogue).change_space(None)
+
     def add(
         self,
         path: str | os.PathLike[str],
@@ -281,6 +303,16 @@ class Library:
         """Formulas and names that could finish what is being typed."""
         self._indexes.refresh()
         return complete(typed, k, self.searcher.passages, self._indexes)
+
+    def related(self, text: str, k: int = 8) -> Related:
+        """The likely subjects of some words or a formula, and the words and formulas that go with it. The library must
+        have been trained."""
+        self._indexes.refresh()
+        return related(read_query(text), k, self._indexes.space, self.searcher)
+
+    @property
+    def is_trained(self) -> bool:
+        return bool(self.searcher.passages.state().space_generation)
 
     def _passage(self, passage_id: str) -> Stored:
         if own := self.searcher.passages.by_key(passage_id):

@@ -18,7 +18,7 @@ from mathcite.retrievers.indexes.indexes import Indexes
 from mathcite.retrievers.query import Query
 from mathcite.retrievers.ranking import cross_encoder, fusion
 from mathcite.retrievers.ranking.keywords import mended, searched_stems
-from mathcite.retrievers.ranking.ranker import BEYOND, SIGNALS, Pool, gather
+from mathcite.retrievers.ranking.ranker import BEYOND, USABLE, Pool, gather
 from mathcite.retrievers.showing.duplicates import Seen
 from mathcite.retrievers.showing.explaining import entailment, explained, location, plain_hit
 from mathcite.retrievers.storage.catalogue import embedded_text
@@ -112,8 +112,8 @@ class Searcher:
         using = listed(using)
         if not 1 <= k <= MAX_HITS:
             raise MathciteError(f"k must be from 1 to {MAX_HITS}")
-        if not using or set(using) - set(SIGNALS):
-            raise MathciteError(f"`using` takes any of {', '.join(SIGNALS)}")
+        if not using or set(using) - set(USABLE):
+            raise MathciteError(f"`using` takes any of {', '.join(USABLE)}")
         if unknown := options.keys() - SearchOptions.__optional_keys__:
             raise TypeError(f"a search has no option {min(unknown)!r}")
         with _AT_ONCE:
@@ -180,7 +180,7 @@ class Searcher:
 
     def _shares(self, query: Query, pool: Pool) -> NDArray[np.float64]:
         """What each of `_SHARES` adds to each passage's score."""
-        fused = pool.values * fusion.weights(query, bool(pool.cosines))
+        fused = pool.values * fusion.weights(query, pool.table)
         scores = fused.sum(axis=1)
         starter = np.abs(scores) * [-_STARTER_DISCOUNT * (place.collection == STARTER) for place in pool.places]
         metadata = np.abs(scores) * [-_METADATA_DISCOUNT * (place.kind == Kind.METADATA) for place in pool.places]
@@ -243,4 +243,4 @@ class Searcher:
     @property
     def has_vectors(self) -> bool:
         self._indexes.refresh()
-        return self._indexes.state.has_vectors
+        return self._indexes.state.has_vectors or bool(self._indexes.state.space_generation)

@@ -14,11 +14,14 @@ from queue import SimpleQueue
 from typing import TypeVar, cast
 
 from mathcite.errors import MathciteError
+from mathcite.settings import cores
 from mathcite.tools.worker import command_for, reply_channel
 
 T = TypeVar("T")
 R = TypeVar("R")
 _SELDOM = (2_000_000, 20, 100)
+_PASSAGES_A_PROCESS = 400  # fewer take less time than starting it
+_MOST_PROCESSES = 4  # each takes 300 MB, and with more, reading would take most of the time anyway
 
 
 @contextmanager
@@ -34,6 +37,10 @@ def _collecting_seldom() -> Iterator[None]:
             gc.unfreeze()
         if usual != _SELDOM:  # or another thread is to put it back
             gc.set_threshold(*usual)
+
+
+def processes_for(passages: int) -> int:
+    return min(cores(), _MOST_PROCESSES, passages // _PASSAGES_A_PROCESS)
 
 
 def in_order(function: Callable[[T], R], items: Iterable[T], processes: int) -> Generator[R]:

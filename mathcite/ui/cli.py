@@ -58,6 +58,13 @@ def _parser() -> argparse.ArgumentParser:
     )
     verb("backup", "copy the library into a new folder, even while it is in use").add_argument("folder", metavar="DIR")
 
+    verb("train", "learn vectors for the library's words and formulas, and keep them if they rank better").add_argument(
+        "--forget", action="store_true", help="drop what was learned"
+    )
+    related = verb("related", "show the subject of a formula or some words, and what goes with it (after `train`)")
+    related.add_argument("query", nargs="+")
+    related.add_argument("-k", type=int, default=8, help="how many words and formulas (default: 8)")
+
     search = verb("search", "find passages", limited=True)
     search.add_argument("query", nargs="*")
     search.add_argument("-k", type=int, default=10, help="how many (default: 10)")
@@ -133,7 +140,7 @@ def _parser() -> argparse.ArgumentParser:
             default="words,tuples,vectors",
             type=lambda text: text.split(","),
             metavar="SIGNALS",
-            help="default: words,tuples,vectors",
+            help="default: words,tuples,vectors; `learned` is the trained vectors alone",
         )
     return parser
 

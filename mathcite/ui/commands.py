@@ -153,6 +153,29 @@ def backup(options: Namespace) -> int:
     return 0
 
 
+def train(options: Namespace) -> int:
+    from mathcite.ui.listing import training_entry
+
+    with opened(options) as library:
+        if options.forget:
+            had = library.is_trained
+            library.forget_training()
+            printed(options, {"forgotten": had}, "Forgotten." if had else "The library has not been trained.")
+        else:
+            training = library.train()
+            printed(options, training, training_entry(training))
+    return 0
+
+
+def related(options: Namespace) -> int:
+    from mathcite.ui.listing import related_entry
+
+    with opened(options) as library:
+        found = library.related(" ".join(options.query), options.k)
+    printed(options, found, related_entry(found))
+    return 0
+
+
 def search(options: Namespace) -> int:
     from mathcite.retrievers.ranking.ranker import SIGNALS
     from mathcite.ui.listing import hit_entry
@@ -242,5 +265,5 @@ def evaluate(options: Namespace) -> int:
 COMMANDS: dict[str, Callable[[Namespace], int]] = {
     "add": add, "remove": remove, "list": list_holdings, "search": search, "ask": ask, "check": check, "serve": serve,
     "eval": evaluate, "download": download, "show": show, "links": links, "page": page, "chat": chat, "tutor": tutor,
-    "mcp": mcp, "doctor": doctor, "backup": backup,
+    "mcp": mcp, "doctor": doctor, "backup": backup, "train": train, "related": related,
 }  # fmt: skip

@@ -18,7 +18,7 @@ from mathcite.agent.tutoring.withholding import HINTS_ONLY, verdict_without_valu
 from mathcite.agent.tutoring.working import as_steps, check_steps, solved
 from mathcite.errors import Forbidden, MathciteError, NotFound
 from mathcite.retrievers.completing import Completion, name_start
-from mathcite.retrievers.hits import Hit, Hits
+from mathcite.retrievers.hits import Hit, Hits, Related
 from mathcite.retrievers.people.cards import Cards
 from mathcite.retrievers.people.classroom import Classroom
 from mathcite.retrievers.people.notes import Notes, PassageNote
@@ -166,6 +166,10 @@ class Desk:
     def similar(self, passage_id: str, k: int = 10, **options: Unpack[SearchOptions]) -> list[Hit]:
         self.spend()
         return self.library.similar(passage_id, k, **options)
+
+    def related(self, text: str, k: int = 8) -> Related:
+        self.spend()
+        return self.library.related(text, k)
 
     def passage(self, passage_id: str, before: int = 1, after: int = 1) -> InContext:
         around = self.library.neighbours(passage_id, before, after)

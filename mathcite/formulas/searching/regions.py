@@ -9,6 +9,7 @@ from mathcite.formulas.searching.spelling import CLOSERS, DIVIDERS, OPENERS, SCR
 
 Regions = Mapping[str, int]  # for each symbol, a bit for each region that it touches
 UNDRAWN = frozenset({*SCRIPTS, *CLOSERS, *DIVIDERS, "{", r"\begin{matrix}"})
+_STRUCTURE = UNDRAWN | OPENERS
 _LEVELS = 5  # the formula is cut into 1, 2, … this many strips, each way
 _SMALLER, _SHIFT = 0.7, 0.5  # of a script or a numerator
 
@@ -23,6 +24,11 @@ class Placed(NamedTuple):
 def symbols(tokens: Sequence[str]) -> list[str]:
     """Those that leave ink. A fraction's is its bar."""
     return [token for token in tokens if token not in UNDRAWN]
+
+
+def characters(tokens: Sequence[str]) -> list[str]:
+    """What is left, in order of code, when all structure is lost: a script may have run into the number before it."""
+    return sorted("".join([token for token in tokens if token not in _STRUCTURE]))
 
 
 def _rows(tokens: Iterator[str], size: float) -> list[tuple[list[Placed], float]]:

@@ -1,5 +1,6 @@
 """One library's indexes in OpenSearch: which folder writes them, and what it tells those who only read."""
 
+import base64
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from mathcite.retrievers.indexes.entries import SCHEME, Entry, Place
 from mathcite.retrievers.solutions import is_worked
 from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, digest_of
 from mathcite.retrievers.storage.catalogued import Catalogued
+from mathcite.retrievers.storage.passages import State
 from mathcite.settings import Settings
 
 _KEYWORDS = {"type": "keyword", "doc_values": False}
@@ -107,8 +109,15 @@ class Cluster:
                 Unavailable("another program has just written to the cluster") if error.status == 409 else error
             ) from None
 
+    def space(self) -> bytes | None:
+        found = self.server.if_found("GET", f"{self._notices}/_doc/space")
+        return base64.b64decode(found["_source"]["data"]) or None if found else None
+
     def publish(self, catalogue: Catalogue, store_place: str) -> None:
         state = Catalogued(catalogue).state()
+        if state.space_generation != State(*self.notice().get("state", ())).space_generation:
+            data = base64.b64encode(Catalogued(catalogue).space() or b"").decode()
+            self.server.call("PUT", f"{self._notices}/_doc/space", {"data": data}, WRITING_SECONDS)
         is_served = bool(store_place) and catalogue.get("store place") == store_place
         self.announce(
             scheme=SCHEME if catalogue.get("scheme") else "",

@@ -124,5 +124,8 @@ class Published:
             found = {number: own for name in collections for number, own in store.vectors(name, ids).items()}
         return list(found), np.array(list(found.values()), np.float32)
 
+    def space(self) -> bytes | None:
+        return self._cluster.space()
+
     def original(self, passage: Stored) -> bytes | None:
         raise Forbidden("only the library's writer has the pages and pictures that passages were read from")

@@ -43,5 +43,9 @@ class Bags:
         cells, counts = np.unique(rows * len(terms) + columns[is_found], return_counts=True)
         return Counts(*np.divmod(cells, len(terms) or 1), counts)
 
+    def hashes(self) -> list[NDArray[np.uint32]]:
+        """Of each bag's terms."""
+        return [own[self.lengths.shape[1] :] for own in np.split(self._hashes, self._ends)[:-1]]
+
     def sums(self, rows: Integers, values: NDArray[np.floating]) -> NDArray[np.float64]:
         return np.bincount(rows, values, len(self.ids)).astype(np.float64)

@@ -115,11 +115,13 @@ def _as_json(about: Place | Spelling) -> str:
     return orjson.dumps(tuple(about)).decode()
 
 
-def _of_passage(passage: Stored, is_opening: bool) -> Entry:
-    formulas = [_parsed(span.source) for part in (passage.title, passage.text) for span in delimited(part)]
-    tags = orjson.loads(passage.tags)
-    title, words = words_of(f"{passage.title} {passage.heading}"), words_of(passage.text)
-    stems = (title, words_of(" ".join(tags)), words, words_of(passage.question), phrases(title) + phrases(words))
+def passage_terms(
+    text: str, title: str = "", heading: str = "", question: str = "", tags: Sequence[str] = ()
+) -> tuple[list[str], list[bytes]]:
+    """The terms of each field of `PASSAGES`, and the hashes of those that are bagged."""
+    formulas = [_parsed(span.source) for part in (title, text) for span in delimited(part)]
+    named, words = words_of(f"{title} {heading}"), words_of(text)
+    stems = (named, words_of(" ".join(tags)), words, words_of(question), phrases(named) + phrases(words))
     texts = [*map(" ".join, stems), " ".join([each.said for each in formulas])]
     hashes = list(map(_hashed, _WORD_FIELDS, texts))
     for name in PASSAGES.fields[len(texts) :]:
@@ -127,6 +129,12 @@ def _of_passage(passage: Stored, is_opening: bool) -> Entry:
         texts.append(" ".join([each.texts[place] for each in formulas]))
         if name in PASSAGES.bagged:
             hashes.append(b"".join([each.hashes[place] for each in formulas]))
+    return texts, hashes
+
+
+def _of_passage(passage: Stored, is_opening: bool) -> Entry:
+    tags = orjson.loads(passage.tags)
+    texts, hashes = passage_terms(passage.text, passage.title, passage.heading, passage.question, tags)
     filters = {"collections": [passage.collection], "kinds": [passage.kind], "tags": [tag.casefold() for tag in tags]}
     about = Place(passage.document, passage.collection, passage.kind, len(passage.text), is_opening)
     return Entry(passage.id, filters, texts, bag_of(hashes), _as_json(about))

@@ -1,5 +1,6 @@
 """The indexes of one library, as a search reads them."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 from mathcite.retrievers.embedding.embedders import DEFAULT_EMBEDDER, Vectors
 from mathcite.retrievers.indexes.tuple_index import TupleIndex
 from mathcite.retrievers.indexes.vector_store import VectorStore
+from mathcite.retrievers.learning.space import Space
 from mathcite.retrievers.storage.passages import Passages, State
 from mathcite.retrievers.storage.scope import Scope
 from mathcite.retrievers.storage.token_cache import TokenCache
@@ -22,6 +24,8 @@ class Indexes:
     ) -> None:
         self.source, self.passages, self.formulas, self.store = source, passages, formulas, store
         self.tokens, self.state = TokenCache(folder), State()
+        self._space: tuple[str, Space | None] = "", None
+        self._loading = threading.Lock()
 
     def close(self) -> None:
         self.store.close()
@@ -31,6 +35,15 @@ class Indexes:
     @property
     def embedder(self) -> str:
         return self.state.embedder or DEFAULT_EMBEDDER
+
+    @property
+    def space(self) -> Space | None:
+        """What the library has learned, if it has been trained."""
+        with self._loading:
+            if (generation := self.state.space_generation) != self._space[0]:
+                data = self.source.space()
+                self._space = generation, Space.unpacked(data) if data else None
+            return self._space[1]
 
     def refresh(self) -> None:
         """See what has been written since the last search, by this process or another."""

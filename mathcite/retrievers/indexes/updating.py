@@ -16,18 +16,16 @@ from mathcite.retrievers.embedding.gpu import on_a_gpu
 from mathcite.retrievers.indexes.entries import SCHEME, Batch, entries
 from mathcite.retrievers.indexes.indexes import Indexes
 from mathcite.retrievers.indexes.vector_store import BATCH
+from mathcite.retrievers.learning.space import Space
 from mathcite.retrievers.storage.catalogue import AMONG, Catalogue, digest_of, embedded_text
 from mathcite.retrievers.storage.catalogued import Catalogued
-from mathcite.settings import cores
-from mathcite.tools.pool import in_order
+from mathcite.tools.pool import in_order, processes_for
 
 if TYPE_CHECKING:
     from mathcite.retrievers.cluster.cluster import Cluster
 
 _HAS_VECTOR = "EXISTS (SELECT 1 FROM vectors v WHERE v.digest = p.digest AND v.embedder = ?)"
 _INDEXED_TOGETHER, _EMBEDDED_TOGETHER, _EMBEDDED_TOGETHER_ON_A_GPU = 200, 128, 2048
-_PASSAGES_A_PROCESS = 400  # fewer take less time than starting it
-_MOST_PROCESSES = 4  # each takes 300 MB, and with more, reading would take most of the time anyway
 _SECONDS_BETWEEN_COMMITS = 120
 
 
@@ -131,12 +129,11 @@ class Updater:
             self._publish()
             return time.monotonic()
 
-        processes = min(cores(), _MOST_PROCESSES, total // _PASSAGES_A_PROCESS)
         with (
             self.indexes.formulas.writing(done["formulas"], removed("formulas")) as formulas,
             self.indexes.passages.writing(done["passages"], removed("passages")) as passages,
             progress_bar(self.progress, "Indexing", total, "passages") as bar,
-            closing(in_order(entries, self._batches(), processes)) as batches,
+            closing(in_order(entries, self._batches(), processes_for(total))) as batches,
         ):
             committed = time.monotonic()
             for made in batches:
@@ -157,6 +154,14 @@ class Updater:
             self.catalogue.set("embedder is changing", "yes")
             self.condemn_store()
         self.update_store()
+
+    def change_space(self, space: Space | None) -> None:
+        with self.catalogue.transaction():
+            self.catalogue.rows("DELETE FROM spaces")
+            if space:
+                self.catalogue.rows("INSERT INTO spaces VALUES (?)", space.packed())
+            self.catalogue.set("space generation", uuid4() if space else "")
+        self._publish()
 
     def _embedded(self, texts: list[str], name: str) -> Vectors:
         if name != DEFAULT_EMBEDDER or self.indexes.tokens.is_full():

@@ -1,7 +1,7 @@
 """A passage's score is a weighted sum of its signals, and the weights depend on the query.
 
 `weights.json` has a set for each of a few kinds of query, and a query's own are a blend of those.
-`benchmarks/fusion.py` fits them.
+`benchmarks/fusion.py` fits them, and `benchmarks/trained_fusion.py` those for learned vectors.
 """
 
 import json
@@ -25,6 +25,8 @@ _SHORT, _LONG = 4, 32  # keywords
 _FITS_THE_PATTERN = 20.0
 # Judges rate a renamed formula nearly as well, but someone who chose the letters expects to see them first.
 _OWN_LETTERS = 1.5
+# No judged set has formulas whose structure was misread. Twice this finds few more, and costs the others a little.
+_SAME_PLACES = 6.0
 
 
 def blend(query: Query) -> NDArray[np.float64]:
@@ -38,16 +40,17 @@ def blend(query: Query) -> NDArray[np.float64]:
 
 
 @cache
-def _table(has_vectors: bool) -> NDArray[np.float64]:
-    table = json.loads(WEIGHTS_FILE.read_text())["with vectors" if has_vectors else "without vectors"]
+def table_of(label: str) -> NDArray[np.float64]:
+    table = json.loads(WEIGHTS_FILE.read_text())[label]
     return np.array([table.get(name, [0.0] * len(KINDS)) for name in NAMES]).T
 
 
 def fixed_weights(query: Query) -> NDArray[np.float64]:
     fixed = {"whole": _FITS_THE_PATTERN * query.has_wildcards, "verbatim": _OWN_LETTERS * query.is_formula}
+    fixed["spatial"] = _SAME_PLACES * query.is_formula
     return np.array([fixed.get(name, 0.0) for name in NAMES])
 
 
-def weights(query: Query, has_vectors: bool) -> NDArray[np.float64]:
+def weights(query: Query, table: str) -> NDArray[np.float64]:
     """In the order of `NAMES`."""
-    return blend(query) @ _table(has_vectors) + fixed_weights(query)
+    return blend(query) @ table_of(table) + fixed_weights(query)

@@ -13,6 +13,7 @@ from mathcite.formulas.formula import Formula, of_a_document
 from mathcite.formulas.searching import alignment, fingerprints
 from mathcite.formulas.searching.alignment import Alignment, Tree
 from mathcite.formulas.searching.patterns import Occurrence, occurrence
+from mathcite.formulas.searching.regions import characters, overlap, regions
 from mathcite.formulas.searching.spelling import is_variable, is_wildcard
 from mathcite.formulas.searching.subformulas import WORTH, subformulas
 from mathcite.formulas.searching.tuples import Tuples, shapes
@@ -23,7 +24,7 @@ from mathcite.retrievers.indexes.tuple_index import TupleIndex
 
 BY_TERMS = ("formula", "pairs", "paths", "shapes", "subformulas", "equal", "equal_renamed")
 BY_TREES = ("layout", "operators", "fit")
-BY_TOKENS = ("whole", "extent", "verbatim")
+BY_TOKENS = ("whole", "extent", "verbatim", "spatial")
 FIELD_WEIGHTS = {"layout": 0.5, "paths": 1.0, "shapes": 0.7, "subformulas": 0.5}
 _UNALIGNED = Alignment(0.0, 0.0)
 
@@ -72,6 +73,7 @@ class Wanted:
         self._pairs = len(found.layout)
         self.mass = float(self._masses[:2].sum())  # how much the formula says, by its layout and paths
         self._fixed = {token for token in self.tokens if not (is_variable(token) or is_wildcard(token))}
+        self._characters = characters(self.tokens)
         self.has_wildcards = any(map(is_wildcard, self.tokens))
         opt = self.formula and self.formula.opt
         self._subformulas = subformulas(canonical(opt)) if opt else []
@@ -165,9 +167,13 @@ class Wanted:
             self._occurrences[key] = occurrence(self.tokens, key) if self.tokens else None
         return self._occurrences[key]
 
-    def by_tokens(self, tokens: Sequence[str]) -> tuple[float, float, float]:
+    def by_tokens(self, tokens: Sequence[str]) -> tuple[float, float, float, float]:
         place = self.occurrence(tokens)
-        return (1.0, (place.end - place.start) / len(tokens), float(place.is_verbatim)) if place else (0.0, 0.0, 0.0)
+        # A misreading keeps the characters. Between formulas that don't have the same ones, regions only mislead.
+        spatial = overlap(regions(self.tokens), regions(tuple(tokens))) if characters(tokens) == self._characters else 0
+        if not place:
+            return 0.0, 0.0, 0.0, spatial
+        return 1.0, (place.end - place.start) / len(tokens), float(place.is_verbatim), spatial
 
     def align(self, latex: str) -> tuple[Alignment, Alignment]:
         """On the layout trees, and on the operator trees."""

@@ -12,12 +12,17 @@ from mathcite.retrievers.query import Query
 from mathcite.retrievers.ranking.formula_search import Candidate, FormulaSearch
 from mathcite.retrievers.ranking.fusion import NAMES, Column, weights
 from mathcite.retrievers.ranking.keywords import Keywords, Weighted
+from mathcite.retrievers.ranking.learned_search import LearnedSearch
 from mathcite.retrievers.ranking.vector_search import VectorSearch
 from mathcite.retrievers.storage.passages import Passages
 from mathcite.retrievers.storage.scope import Scope
 from mathcite.sources.passages import MAX_CHARACTERS
 
 SIGNALS = ("words", "tuples", "vectors")
+USABLE = (*SIGNALS, "learned")  # "vectors" takes in the learned ones, and "learned" is those alone
+LEARNED_ALONE = ("words", "tuples", "learned")
+COVERED = 0.9  # until this share of the candidates have the transformer's vectors, the learned ones rank in their place
+_PROBED = 30
 BEYOND = 40  # each source gives this many more candidates than there are hits wanted
 _FINDS_ENOUGH = 0.8  # a `words` signal that a passage reaches by having nearly every keyword
 
@@ -29,6 +34,7 @@ class Pool(NamedTuple):
     cosines: dict[int, float]
     closest: dict[int, Candidate]  # each passage's formula that is most like one of the query's
     keywords: list[str]
+    table: str  # of the fusion's weights
 
 
 def gather(query: Query, k: int, using: Collection[str], scope: Scope, passages: Passages, indexes: Indexes) -> Pool:
@@ -49,6 +55,14 @@ def gather(query: Query, k: int, using: Collection[str], scope: Scope, passages:
     if formulas:
         found += formulas.search(depth, scope)
         weighted |= formulas.by_bag
+    learned = None
+    if indexes.state.space_generation and ("vectors" in using or "learned" in using):
+        # With no other candidates to go by, any passages will do.
+        if vectors and vectors.share_of(found[:_PROBED] or index.members(scope, _PROBED), scope) < COVERED:
+            vectors = None
+        if not vectors and (space := indexes.space):
+            learned = LearnedSearch(query, relaxed, space, index)
+            found += learned.search(depth, scope)
     if vectors:
         found += vectors.search(depth, scope)
 
@@ -68,9 +82,14 @@ def gather(query: Query, k: int, using: Collection[str], scope: Scope, passages:
     if vectors:
         by_vectors, cosines = vectors.signals(bags.ids, places)
         take(by_vectors)
+    if learned:
+        take(learned.signals(bags))
+    table = "trained" if learned else "with vectors" if cosines else "without vectors"
     if formulas:
         take(formulas.signals(bags.ids))
-        order = np.argsort(-(values * weights(query, bool(cosines))).sum(axis=1), kind="stable")
+        order = np.argsort(-(values * weights(query, table)).sum(axis=1), kind="stable")
         formulas.read_closely([bags.ids[row] for row in order.tolist()], k)
         take(formulas.signals(bags.ids))
-    return Pool(bags.ids, places, values, cosines, formulas.closest(bags.ids) if formulas else {}, keywords.stems)
+    return Pool(
+        bags.ids, places, values, cosines, formulas.closest(bags.ids) if formulas else {}, keywords.stems, table
+    )

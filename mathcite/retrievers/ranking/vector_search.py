@@ -32,6 +32,11 @@ class VectorSearch:
     def relax(self, relaxed: Query) -> None:
         self._vectors["relaxed_vector"] = self._embed(relaxed.as_document)
 
+    def share_of(self, ids: list[int], scope: Scope) -> float:
+        """That have a vector."""
+        source = self._indexes.source
+        return len(source.vectors(ids, scope.collections or source.collections())[0]) / len(set(ids)) if ids else 1.0
+
     def search(self, depth: int, scope: Scope) -> list[int]:
         depths = {self._vectors["relaxed_vector"]: depth // 4, self._vectors["vector"]: depth}
         return [n for own, limit in depths.items() for n in self._indexes.nearest(own.result()[0], limit, scope)]

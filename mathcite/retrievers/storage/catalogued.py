@@ -22,6 +22,7 @@ _STATE = (
     "store generation",
     "store is being written",
     "vectors are waiting",
+    "space generation",
 )
 
 
@@ -35,9 +36,9 @@ class Catalogued:
 
     def state(self) -> State:
         known = dict(self._catalogue.rows(f"SELECT key, value FROM meta WHERE key {AMONG}", list(_STATE)))
-        library, embedder, tuples, store, *flags = (known.get(key, "") for key in _STATE)
+        library, embedder, tuples, store, writing, waiting, space = (known.get(key, "") for key in _STATE)
         has_vectors = self._catalogue.rows("SELECT 1 FROM vectors WHERE embedder = ? LIMIT 1", embedder)
-        return State(library, embedder, bool(has_vectors), tuples, store, *map(bool, flags))
+        return State(library, embedder, bool(has_vectors), tuples, store, bool(writing), bool(waiting), space)
 
     def collections(self) -> list[str]:
         return self._catalogue.collections()
@@ -92,6 +93,9 @@ class Catalogued:
         rows = self._catalogue.rows(sql, list(ids))
         flat = np.frombuffer(b"".join([row[1] for row in rows]), np.float32)
         return [row[0] for row in rows], flat.reshape(len(rows), -1) if rows else flat
+
+    def space(self) -> bytes | None:
+        return next((data for (data,) in self._catalogue.rows("SELECT data FROM spaces")), None)
 
     def original(self, passage: Stored) -> bytes | None:
         sql = "SELECT data FROM originals WHERE document = ? AND seconds IS ?"

@@ -54,6 +54,7 @@ class State(NamedTuple):
     store_generation: str = ""
     store_is_unfinished: bool = False  # and so can't be searched
     vectors_are_waiting: bool = False  # to go into the store
+    space_generation: str = ""  # empty if it has not been trained
 
 
 class Passages(Protocol):
@@ -85,6 +86,9 @@ class Passages(Protocol):
 
     def vectors(self, ids: Sequence[int], collections: Collection[str]) -> tuple[list[int], "Vectors"]:
         """Of passages that are in these collections: those that have a vector, and their vectors."""
+
+    def space(self) -> bytes | None:
+        """What it has learned, packed."""
 
     def original(self, passage: Stored) -> bytes | None:
         """The PDF or picture that it was read from."""

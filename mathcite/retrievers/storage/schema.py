@@ -66,5 +66,9 @@ CREATE TABLE originals (
     document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE, seconds REAL, data BLOB NOT NULL);
 CREATE INDEX originals_by_document ON originals (document);
 """
-STEPS = (_FIRST, _PLACES_AND_LINKS)
+# At most one row: what `mathcite train` has learned.
+_SPACES = """
+CREATE TABLE spaces (data BLOB NOT NULL);
+"""
+STEPS = (_FIRST, _PLACES_AND_LINKS, _SPACES)
 FORMAT = len(STEPS)

@@ -12,7 +12,8 @@ from mathcite.agent.answer import Answer, Turn
 from mathcite.agent.audience import Audience
 from mathcite.agent.serving.desk import InContext
 from mathcite.errors import MathciteError
-from mathcite.retrievers.hits import Hit, Links
+from mathcite.retrievers.hits import Hit, Links, Related
+from mathcite.retrievers.learning.associations import MOST_RELATED
 from mathcite.retrievers.ranking.ranker import SIGNALS
 from mathcite.retrievers.searching import MAX_HITS
 from mathcite.sources.documents import Kind
@@ -67,6 +68,11 @@ class SimilarRequest(_Search):
     passage_id: Name
 
 
+class RelatedRequest(Body):
+    text: Text
+    k: int = Field(8, ge=1, le=MOST_RELATED)
+
+
 class CompareRequest(Body):
     a: Text
     b: Text
@@ -114,6 +120,12 @@ def search_formulas(request: FormulaRequest, desk: AtDesk) -> Hits:
 @router.post("/v1/similar")
 def similar(request: SimilarRequest, desk: AtDesk) -> Hits:
     return Hits(hits=desk.similar(**request.model_dump()))
+
+
+@router.post("/v1/related")
+def related(request: RelatedRequest, desk: AtDesk) -> Related:
+    """The library must have been trained."""
+    return desk.related(**request.model_dump())
 
 
 @router.post("/v1/compare")

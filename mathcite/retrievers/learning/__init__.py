@@ -1,0 +1,1 @@
+"""What `mathcite train` learns from a library, and how."""

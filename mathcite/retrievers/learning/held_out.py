@@ -1,0 +1,86 @@
+"""Queries made from a library itself, whose passages are kept out of training.
+
+They are chosen by a hash of their text, so that what one training holds out, the one before it did too.
+"""
+
+import random
+import string
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from mathcite.errors import MathciteError
+from mathcite.formulas.finding.delimited import delimited
+from mathcite.formulas.finding.prose import sentences
+from mathcite.formulas.searching.regions import symbols
+from mathcite.formulas.searching.spelling import as_latex
+from mathcite.formulas.searching.tuples import document_tokens
+from mathcite.retrievers.query import Query, formula_query, read_query
+from mathcite.retrievers.storage.catalogue import digest_of
+from mathcite.retrievers.storage.passages import Stored
+from mathcite.retrievers.words import words_of
+from mathcite.sources.documents import headings_in, trail
+
+KINDS = ("titles", "sentences", "renamed formulas")
+_MOST, _SHARE = 120, 0.08  # queries of each kind; of the passages
+_MOST_UNDER_A_TITLE, _FEWEST_WORDS, _FEWEST_SYMBOLS, _LONGEST = 6, 4, 8, 400
+
+
+class Probe(NamedTuple):
+    kind: str
+    query: Query
+    right: list[Stored]  # as they are searched: without the title or the sentence that is asked
+
+
+def _by_titles(passages: Sequence[Stored], most: int) -> Iterator[Probe]:
+    under = defaultdict(list)
+    for own in passages:
+        for name in {own.title, *headings_in(own.heading)} - {""}:
+            under[name].append(own)
+    for name in sorted(under, key=digest_of):
+        says_enough = len(name) <= _LONGEST and len(words_of(name)) + 2 * ("$" in name) > 1
+        if says_enough and len(under[name]) <= min(most, _MOST_UNDER_A_TITLE):
+            most -= len(under[name]) if len(passages) * _SHARE < _MOST * _MOST_UNDER_A_TITLE else 1
+            right = [
+                own._replace(
+                    title=own.title * (own.title != name),
+                    heading=trail(*(heading for heading in headings_in(own.heading) if heading != name)),
+                )
+                for own in under[name]
+            ]
+            yield Probe(KINDS[0], read_query(name), right)
+
+
+def _by_a_sentence(own: Stored) -> Probe | None:
+    for start, end in sentences(own.text):
+        asked, rest = own.text[start:end], own.text[:start] + own.text[end:]
+        if len(asked) <= min(_LONGEST, len(rest)) and len(words_of(asked)) >= _FEWEST_WORDS:
+            return Probe(KINDS[1], read_query(asked), [own._replace(text=rest)])
+    return None
+
+
+def _by_a_formula(own: Stored) -> Probe | None:
+    chance, names = random.Random(own.text), dict[str, str]()
+    for alphabet in (string.ascii_lowercase, string.ascii_uppercase):
+        letters = [letter for letter in alphabet if letter not in "dei"]
+        names.update(zip(letters, chance.sample(letters, len(letters)), strict=True))
+    for span in delimited(own.text):
+        tokens = document_tokens(span.source) if len(span.source) <= _LONGEST else ()
+        if len(symbols(tokens)) >= _FEWEST_SYMBOLS and names.keys() & tokens:
+            with suppress(MathciteError):
+                return Probe(KINDS[2], formula_query(as_latex(names.get(token, token) for token in tokens)), [own])
+    return None
+
+
+def probes(passages: Sequence[Stored]) -> list[Probe]:
+    """No passage answers two."""
+    most, found, taken = min(_MOST, int(len(passages) * _SHARE)), list[Probe](), set[int]()
+    shuffled = sorted(passages, key=lambda own: digest_of(own.text))
+    for offered in (_by_titles(passages, most), map(_by_a_sentence, shuffled), map(_by_a_formula, shuffled)):
+        free = (probe for probe in offered if probe and not taken.intersection(own.id for own in probe.right))
+        for probe in islice(free, most):
+            found.append(probe)
+            taken.update(own.id for own in probe.right)
+    return found
