@@ -20,7 +20,7 @@ from mathcite.retrievers.showing.sources import as_text, label
 from mathcite.retrievers.words import stems, words_of
 from mathcite.sources.leads import lead_in
 
-_MOST_PASSAGES, _MOST_THINGS, _MOST_USES, _MOST_TRIED = 4, 3, 10, 30
+_MOST_PASSAGES, _MOST_THINGS, _MOST_USES, _MOST_TRIED, _MOST_RELATED = 4, 3, 10, 30, 6
 _USED = re.compile(
     r"\bwhere (?:else )?(?:is|was|are|do|does)\b(?!.*\b(?:in|proof)\b.*\bused).*\b(?:used|applied|needed|cited|use)\b"
     r"|\b(?:what|which)\b[\w ]* (?:uses|relies on|depends on|refers to)\b|\buses of\b",
@@ -44,6 +44,11 @@ _MEANING = [
         rf"in (?P<place>.+?),? what (?:does|is) {_SYMBOL}(?: (?:stands? for|mean|denote|represent))?(?P<here>)",
     )
 ]
+_GOES_WITH = re.compile(
+    r"\W*(?:which|what) (?:(?:words|terms|formula[se]?|equations) (?:go|goes|belong|belongs) with (?P<one>.+)"
+    r"|(?:subject|topic|field|area) (?:is|does) (?P<other>.+) (?:from|come from|belong to))",
+    re.I | re.DOTALL,
+)
 
 
 def answer(text: str, library: Library, filters: Filters, about: str | None) -> Answer | None:
@@ -53,6 +58,8 @@ def answer(text: str, library: Library, filters: Filters, about: str | None) -> 
     symbol = _as_symbol(asked["symbol"]) if asked else ""
     if asked and symbol and (asked["here"] or key_of(symbol) not in ("π", "e", "i")):  # those are more often constants
         return _meaning(symbol, asked, library, filters, about)
+    if (company := len(text) < 1000 and _GOES_WITH.fullmatch(text.rstrip("?. \n"))) and library.is_trained:
+        return _related(company["one"] or company["other"], library, filters)
     if about and _THIS.fullmatch(text):
         return _followed(text, "it", library.neighbours(about)[:1] or [_missing(about)], library)
     references = references_in(text)
@@ -74,6 +81,17 @@ def _written(paragraphs: Sequence[str], hits: Sequence[Hit], reading: str) -> An
     return Answer(
         assembled(paragraphs, hits, reading), Status.ANSWERED if hits else Status.NOT_FOUND, list(hits), read_as=reading
     )
+
+
+def _related(text: str, library: Library, filters: Filters) -> Answer | None:
+    found = library.related(text, _MOST_RELATED, **filters)
+    cited = [(formula, hit) for formula in found.formulas for hit in library.neighbours(formula.passage_id or "")]
+    hits = list({hit.passage_id: hit for _, hit in cited}.values())
+    paragraphs = [f"Its likeliest subject in the library: **{subject.text}**." for subject in found.subjects[:1]]
+    paragraphs += [f"Words that go with it: {', '.join(word.text for word in found.words)}."] * bool(found.words)
+    paragraphs.append("Formulas that go with it, as the library has them:")
+    paragraphs.append("\n".join(f"- {as_text(f'${formula.text}$')} [{hits.index(hit) + 1}]" for formula, hit in cited))
+    return _written(paragraphs, hits, f"What goes with {as_text(text, True)}.") if hits else None
 
 
 def _quoted(lead: str, hits: Sequence[Hit], first: int, part: str = "") -> list[str]:

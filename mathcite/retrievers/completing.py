@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice, product
 
 from mathcite.errors import FormulaError
+from mathcite.formulas.finding.delimited import without_punctuation
 from mathcite.formulas.finding.prose import find_formulas
 from mathcite.formulas.formula import parse
 from mathcite.formulas.searching.regions import overlap, regions, symbols
@@ -117,7 +118,7 @@ def _wholes(own: Tuples, k: int, passages: Passages, indexes: Indexes) -> list[s
             and len(tokens) > len(own.tokens)
             and all(tokens.count(s) >= n for s, n in entered.items())
         ):
-            alike[tokens][number] = " ".join(spelling.latex.split()).rstrip(".,; ")
+            alike[tokens][number] = without_punctuation(spelling.latex)
 
     def likelihood(tokens: tuple[str, ...]) -> float:
         choices = math.comb(len(symbols(tokens)), entered.total())  # a long formula has any few symbols by chance

@@ -195,6 +195,7 @@ class Training:
 class Association:
     text: str  # a word, a formula's LaTeX, or the words that name a subject
     cosine: float
+    passage_id: str | None = None  # of a passage that has the formula
 
 
 @dataclass(frozen=True, slots=True)

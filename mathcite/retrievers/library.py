@@ -304,11 +304,10 @@ class Library:
         self._indexes.refresh()
         return complete(typed, k, self.searcher.passages, self._indexes)
 
-    def related(self, text: str, k: int = 8) -> Related:
+    def related(self, text: str, k: int = 8, **filters: Unpack[Filters]) -> Related:
         """The likely subjects of some words or a formula, and the words and formulas that go with it. The library must
         have been trained."""
-        self._indexes.refresh()
-        return related(read_query(text), k, self._indexes.space, self.searcher)
+        return related(read_query(text), k, self._indexes, self.searcher, filters)
 
     @property
     def is_trained(self) -> bool:

@@ -61,7 +61,7 @@ def _parser() -> argparse.ArgumentParser:
     verb("train", "learn vectors for the library's words and formulas, and keep them if they rank better").add_argument(
         "--forget", action="store_true", help="drop what was learned"
     )
-    related = verb("related", "show the subject of a formula or some words, and what goes with it (after `train`)")
+    related = verb("related", "show the subject of a formula or some words, and what goes with it", limited=True)
     related.add_argument("query", nargs="+")
     related.add_argument("-k", type=int, default=8, help="how many words and formulas (default: 8)")
 

@@ -171,7 +171,7 @@ def related(options: Namespace) -> int:
     from mathcite.ui.listing import related_entry
 
     with opened(options) as library:
-        found = library.related(" ".join(options.query), options.k)
+        found = library.related(" ".join(options.query), options.k, **filters(options))
     printed(options, found, related_entry(found))
     return 0
 

@@ -6,6 +6,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
+import numpy as np
 import pytest
 from serving import GUEST, HOMEWORK, OWNER, Server, finished
 
@@ -15,6 +16,7 @@ from mathcite.retrievers.cluster import server as requests
 from mathcite.retrievers.embedding.embedders import QUICK_EMBEDDER
 from mathcite.retrievers.indexes.entries import Batch, entries
 from mathcite.retrievers.indexes.updating import Updater
+from mathcite.retrievers.learning.space import Space
 
 
 @pytest.fixture
@@ -94,6 +96,23 @@ def test_a_reader_follows_the_embedder_and_needs_its_vectors(cluster, writer):
     assert first(reader, "vectors") == "Basel problem" and reader.search("Basel problem", 1)[0].signals.vector != before
     with pytest.raises(MathciteError, match="set MATHCITE_CHROMA_URL"):
         first(cluster.open("another", CHROMA_URL=""))
+
+
+def test_a_reader_follows_what_the_writer_has_learned(cluster, writer):
+    reader = cluster.open("reader")
+    with pytest.raises(Forbidden, match="train the writer's"):
+        reader.train()
+    # The size of a large library's, since it goes as one document.
+    terms = [("words", "quoll"), ("words", "basel"), *(("layout", f"t{number}") for number in range(55_000))]
+    for meant, title in (("basel", "Basel problem"), ("orthogon", "Inner product spaces")):
+        terms[1], table = ("words", meant), np.zeros((len(terms), 128), np.float16)
+        table[:2] = 1
+        with writer._writing() as catalogue:
+            writer._updater(catalogue).change_space(Space(terms, table, {meant: meant}, [], table[:0]))
+        assert reader.search("quoll", 1, ["learned"])[0].title == title
+        assert [word.text for word in reader.related("quoll").words] == [meant]
+    writer.forget_training()
+    assert reader.search("quoll", 1, ["learned"]) == []
 
 
 @pytest.mark.parametrize("name", ["OpenSearch", "Chroma"])

@@ -136,3 +136,14 @@ def test_a_library_of_format_1_opens_whole(tmp_path):
         assert library.links(before[0][0]).proof[0].passage_id == before[1][0]
         library.add(SAMPLES / "talk.pdf", vectors=False)
     assert old.execute("PRAGMA user_version").fetchone() == (FORMAT,)
+
+
+def test_a_library_of_format_2_opens_whole(library, tmp_path):
+    library.backup(tmp_path / "old")
+    with sqlite3.connect(tmp_path / "old" / "catalogue.sqlite") as old:
+        old.executescript("DROP TABLE spaces; PRAGMA user_version = 2")
+    with Library(tmp_path / "old") as opened:
+        assert opened.holdings() == library.holdings()
+        assert opened.search("perpendicular") == library.search("perpendicular")
+    assert old.execute("PRAGMA user_version").fetchone() == (FORMAT,)
+    assert old.execute("SELECT * FROM spaces").fetchall() == []

@@ -49,8 +49,7 @@ def contents(library):
 
 def test_several_processes_index_what_one_does(empty, records, tmp_path, monkeypatch, small_batches):
     empty.add(records[0], vectors=False)
-    monkeypatch.setattr(updating, "_PASSAGES_A_PROCESS", 100)
-    monkeypatch.setattr(updating, "cores", lambda: 3)
+    monkeypatch.setattr(updating, "processes_for", lambda _: 3)
     monkeypatch.setattr(tuples, "document_tuples", None)  # so this process can't be the one that parses
     entries._parsed.cache_clear()
     with Library(tmp_path / "other") as other:

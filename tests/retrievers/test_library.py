@@ -291,3 +291,18 @@ def test_the_token_cache_changes_no_reading_and_keeps_nothing_that_was_removed(e
         assert own.cosine == pytest.approx((hit.signals.vector - floor) / (1 - floor), abs=0.03)
     empty.remove(notes)
     assert empty.tokens.get(digests) == {}
+
+
+def test_a_few_passages_with_vectors_do_not_outrank_the_many_without(library, tmp_path):
+    library.backup(tmp_path / "mixed")
+    for number in range(40):
+        (tmp_path / f"{number}.md").write_text(
+            f"Heron number {number} is orthogonal to a fish." + " It wades." * number
+        )
+    with Library(tmp_path / "mixed") as mixed:
+        for path in tmp_path.glob("*.md"):
+            mixed.add(path, vectors=False)
+        asked = "which heron is orthogonal to a fish?"
+        assert mixed.search(asked) == mixed.search(asked, using=["words", "tuples"])
+        assert mixed.search(asked, 1, ["vectors"])[0].signals.vector
+        assert mixed.search("Basel problem", 1)[0].signals.vector

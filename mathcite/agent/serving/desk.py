@@ -24,7 +24,7 @@ from mathcite.retrievers.people.classroom import Classroom
 from mathcite.retrievers.people.notes import Notes, PassageNote
 from mathcite.retrievers.query import Query, formula_query, read_query
 from mathcite.retrievers.ranking.ranker import SIGNALS
-from mathcite.retrievers.searching import SearchOptions
+from mathcite.retrievers.searching import Filters, SearchOptions
 from mathcite.tools.compare import compare
 from mathcite.tools.exporting import Exported, exported
 from mathcite.tools.solver.task import Solution
@@ -167,9 +167,9 @@ class Desk:
         self.spend()
         return self.library.similar(passage_id, k, **options)
 
-    def related(self, text: str, k: int = 8) -> Related:
+    def related(self, text: str, k: int = 8, **filters: Unpack[Filters]) -> Related:
         self.spend()
-        return self.library.related(text, k)
+        return self.library.related(text, k, **filters)
 
     def passage(self, passage_id: str, before: int = 1, after: int = 1) -> InContext:
         around = self.library.neighbours(passage_id, before, after)

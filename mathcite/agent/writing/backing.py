@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from mathcite.agent.instructions import without_instructions
 from mathcite.formulas.canonical import canonical
-from mathcite.formulas.finding.delimited import delimited
+from mathcite.formulas.finding.delimited import delimited, without_punctuation
 from mathcite.formulas.finding.prose import blank_out, sentences
 from mathcite.retrievers.hits import Hit
 from mathcite.retrievers.words import stems, words_of
@@ -55,8 +55,8 @@ def _content(text: str) -> list[object]:
         ):
             found += logic_of(word) or stems(word) or ([word] if len(word) == 1 and word not in "aA" else [])
         if span:
-            tree = meaning(span.source.rstrip(".,; "))
-            found.append(canonical(tree, False) if tree else "".join(span.source.split()).rstrip(".,;"))
+            tree = meaning(latex := without_punctuation(span.source))
+            found.append(canonical(tree, False) if tree else latex.replace(" ", ""))
             at = span.outer_end
     return found
 

@@ -115,3 +115,11 @@ def _is_price(prose: str, opening: int, closing: int) -> bool:
     if opens_another:
         return bool(words) or re.fullmatch(r"[\d,.]+[,.;:!?]\s+\(?", inner) is not None
     return sum(map(len, words)) > 3 and not re.search("[=^_]", inner)
+
+
+def without_punctuation(latex: str) -> str:
+    """On one line, and less what ends the sentence. The dot of `\\right.` and the comma of `\\,` are not that."""
+    tokens = re.findall(r"\\right ?\.|\\.|.", " ".join(latex.split()))
+    while tokens and tokens[-1] in (" ", ".", ",", ";", "\\", "\\ ", "\\,", "\\;", "\\:", "\\!"):
+        tokens.pop()
+    return "".join(tokens)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mathcite.formulas.keeping import kept
 from mathcite.formulas.searching.spelling import CLOSERS, DIVIDERS, OPENERS, SCRIPTS
+from mathcite.formulas.tree import MAX_DEPTH
 
 Regions = Mapping[str, int]  # for each symbol, a bit for each region that it touches
 UNDRAWN = frozenset({*SCRIPTS, *CLOSERS, *DIVIDERS, "{", r"\begin{matrix}"})
@@ -31,7 +32,7 @@ def characters(tokens: Sequence[str]) -> list[str]:
     return sorted("".join([token for token in tokens if token not in _STRUCTURE]))
 
 
-def _rows(tokens: Iterator[str], size: float) -> list[tuple[list[Placed], float]]:
+def _rows(tokens: Iterator[str], size: float, depth: int = 0) -> list[tuple[list[Placed], float]]:
     """The parts of one group, each set from its own origin, with its width."""
     rows: list[tuple[list[Placed], float]] = []
     placed: list[Placed] = []
@@ -42,9 +43,9 @@ def _rows(tokens: Iterator[str], size: float) -> list[tuple[list[Placed], float]
         if token in DIVIDERS and token != "&":
             rows.append((placed, at))
             placed, at, scripts_at = [], 0.0, 0.0
-        elif token in OPENERS:
+        elif token in OPENERS and depth < 2 * MAX_DEPTH:  # the tokens of what can't be parsed may never close
             is_script, is_stack = token in SCRIPTS, token in (r"\frac{", "{")
-            inner = _rows(tokens, size * (_SMALLER if is_script or is_stack else 1))
+            inner = _rows(tokens, size * (_SMALLER if is_script or is_stack else 1), depth + 1)
             start, width = scripts_at if is_script else at, max(size / 2, *(own for _, own in inner))
             for number, (row, own) in enumerate(inner):
                 lines = (1 if token == "^{" else -1) if is_script else len(inner) - 1 - 2 * number

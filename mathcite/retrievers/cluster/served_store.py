@@ -66,7 +66,7 @@ class ServedStore(VectorStore):
     def _call(self, collection: str, verb: str, **arguments: Any) -> Any:
         is_read = verb in _OF_NO_COLLECTION
         if not (own := self._id(collection, create=verb == "upsert")):  # it may have been added without vectors
-            if verb == "query" and not (
+            if verb in ("query", "get") and not (
                 self._ids or self._state.vectors_are_waiting or self.exists(self._state.library)
             ):
                 raise Unavailable(

@@ -75,12 +75,12 @@ class Vocabulary:
         return weighted.astype(np.float32)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Space:
     terms: list[Term]
     table: NDArray[np.float16]  # a row for each term
     spellings: dict[str, str]  # of the stems that are common enough to be shown
-    subjects: list[list[str]]  # the words of each
+    subjects: list[list[str]]  # the stems that name each
     centres: NDArray[np.float16]  # of the subjects
 
     def packed(self) -> bytes:

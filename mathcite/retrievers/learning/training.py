@@ -34,9 +34,9 @@ def sample_of(catalogue: Catalogue) -> list[Stored]:
 def learn(passages: Sequence[Stored], teacher: str, known: dict[int, Vectors], progress: bool) -> Space:
     read = examples(passages, progress)
     table = fit(read, lessons(teacher, passages, known, read, progress), progress)
-    names, centres = subjects(read, table)
     common = (term for term, uses in zip(read.vocabulary.terms, read.uses, strict=True) if uses >= _SHOWN_FROM)
     spellings = {stem: read.spellings[stem] for field, stem in common if field == "words" and stem in read.spellings}
+    names, centres = subjects(read, table, spellings)
     return Space(list(read.vocabulary.terms), table.astype(np.float16), spellings, names, centres.astype(np.float16))
 
 

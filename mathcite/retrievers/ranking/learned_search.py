@@ -24,8 +24,9 @@ class LearnedSearch:
         best = [n for n in np.argpartition(-pulls, min(_EXPANDED, len(pulls) - 1))[:_EXPANDED].tolist() if pulls[n] > 0]
         terms = [self._space.terms[n] for n in best]
         # BM25 will multiply by the rarity, which a term's length has in it already.
-        weights = pulls[best] / np.maximum(1, self._index.rarities(terms))
-        return self._index.search(dict(zip(terms, weights.tolist(), strict=True)), depth, scope)
+        weights = dict(zip(terms, (pulls[best] / np.maximum(1, self._index.rarities(terms))).tolist(), strict=True))
+        weights |= {("title", term): weight for (field, term), weight in weights.items() if field == "words"}
+        return self._index.search(weights, depth, scope)
 
     def signals(self, bags: Bags) -> dict[str, Column]:
         plain, relaxed = np.einsum("pd,qd->qp", self._space.embed(bags.hashes()), self._vectors)

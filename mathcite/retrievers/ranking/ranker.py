@@ -21,8 +21,8 @@ from mathcite.sources.passages import MAX_CHARACTERS
 SIGNALS = ("words", "tuples", "vectors")
 USABLE = (*SIGNALS, "learned")  # "vectors" takes in the learned ones, and "learned" is those alone
 LEARNED_ALONE = ("words", "tuples", "learned")
-COVERED = 0.9  # until this share of the candidates have the transformer's vectors, the learned ones rank in their place
-_PROBED = 30
+# With vectors for a smaller share of the first candidates, the ranking is better without them, or by the learned ones.
+_COVERED, _PROBED = 0.7, 30
 BEYOND = 40  # each source gives this many more candidates than there are hits wanted
 _FINDS_ENOUGH = 0.8  # a `words` signal that a passage reaches by having nearly every keyword
 
@@ -55,14 +55,14 @@ def gather(query: Query, k: int, using: Collection[str], scope: Scope, passages:
     if formulas:
         found += formulas.search(depth, scope)
         weighted |= formulas.by_bag
-    learned = None
-    if indexes.state.space_generation and ("vectors" in using or "learned" in using):
-        # With no other candidates to go by, any passages will do.
-        if vectors and vectors.share_of(found[:_PROBED] or index.members(scope, _PROBED), scope) < COVERED:
+    is_trained = bool(indexes.state.space_generation) and ("vectors" in using or "learned" in using)
+    if vectors and (found or is_trained):
+        if vectors.share_of(found[:_PROBED] or index.members(scope, _PROBED), scope) < _COVERED:
             vectors = None
-        if not vectors and (space := indexes.space):
-            learned = LearnedSearch(query, relaxed, space, index)
-            found += learned.search(depth, scope)
+    space = indexes.space if is_trained and not vectors else None
+    learned = LearnedSearch(query, relaxed, space, index) if space else None
+    if learned:
+        found += learned.search(depth, scope)
     if vectors:
         found += vectors.search(depth, scope)
 
@@ -90,6 +90,5 @@ def gather(query: Query, k: int, using: Collection[str], scope: Scope, passages:
         order = np.argsort(-(values * weights(query, table)).sum(axis=1), kind="stable")
         formulas.read_closely([bags.ids[row] for row in order.tolist()], k)
         take(formulas.signals(bags.ids))
-    return Pool(
-        bags.ids, places, values, cosines, formulas.closest(bags.ids) if formulas else {}, keywords.stems, table
-    )
+    closest = formulas.closest(bags.ids) if formulas else {}
+    return Pool(bags.ids, places, values, cosines, closest, keywords.stems, table)

@@ -68,7 +68,7 @@ class SimilarRequest(_Search):
     passage_id: Name
 
 
-class RelatedRequest(Body):
+class RelatedRequest(_Filtered):
     text: Text
     k: int = Field(8, ge=1, le=MOST_RELATED)
 
