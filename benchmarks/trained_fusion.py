@@ -9,7 +9,7 @@ from functools import cache, partial
 import numpy as np
 from cases import COLLECTIONS, RETRIEVAL, SETS, library, questions
 from common import arguments, kept
-from fusion import FROM_VECTORS, LEARNED, Judged, cross_validated, fit_table, judge, write_table
+from fusion import FLOOR, FROM_VECTORS, LEARNED, Judged, cross_validated, fit_table, judge, write_table
 
 from mathcite import Library
 from mathcite.retrievers.embedding.embedders import DEFAULT_EMBEDDER
@@ -33,9 +33,9 @@ def trained(name, work):
 
 
 def table_for(sets, without=()):
-    """A lone formula keeps its other weights, which were fitted to renamed formulas and patterns too."""
+    """A lone formula keeps its weights, which were fitted to renamed formulas too. Learned vectors find those worse."""
     table = fit_table(sets, (*FROM_VECTORS, *without))
-    table[0] = np.where(np.isin(fusion.NAMES, LEARNED), table[0], fusion.table_of("without vectors")[0])
+    table[0] = np.where(np.isin(fusion.NAMES, LEARNED), FLOOR, fusion.table_of("without vectors")[0])
     return table
 
 

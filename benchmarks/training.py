@@ -45,7 +45,7 @@ def quality(name, work):
     if name in IN_WORDS:
         with Library(work / "quick libraries" / name, embedder=QUICK_EMBEDDER) as quick:
             figures["MiniLM"] = score(quick, name)
-    with copy_of(library(name, work).folder, work / "both") as both:
+    with copy_of(library(name, work).folder, work / "both" / name) as both:
         figures["default embedder"] = score(both, name)
         with both._writing() as catalogue:
             both._updater(catalogue).change_space(space)

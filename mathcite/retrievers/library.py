@@ -185,7 +185,10 @@ class Library:
         sentence_transformers("training")
         from mathcite.retrievers.learning.training import train
 
-        space, training = train(self._catalogue, self._indexes, self._progress)
+        try:
+            space, training = train(self._catalogue, self._indexes, self._progress)
+        except (sqlite3.DatabaseError, IndexFailure) as error:  # its trial writes to the temporary folder
+            raise MathciteError(f"training stopped ({error.args[0]}). The library is as it was") from error
         if training.switched:
             with self._writing() as catalogue:
                 self._updater(catalogue).change_space(space)

@@ -1,6 +1,6 @@
 """Queries made from a library itself, whose passages are kept out of training.
 
-They are chosen by a hash of their text, so that what one training holds out, the one before it did too.
+They are chosen by a hash of their text, so that a training holds out much the same as the one before it.
 """
 
 import random
@@ -34,15 +34,15 @@ class Probe(NamedTuple):
     right: list[Stored]  # as they are searched: without the title or the sentence that is asked
 
 
-def _by_titles(passages: Sequence[Stored], most: int) -> Iterator[Probe]:
-    under = defaultdict(list)
+def _by_titles(passages: Sequence[Stored]) -> Iterator[Probe]:
+    under, room = defaultdict(list), len(passages) * _SHARE
     for own in passages:
         for name in {own.title, *headings_in(own.heading)} - {""}:
             under[name].append(own)
     for name in sorted(under, key=digest_of):
         says_enough = len(name) <= _LONGEST and len(words_of(name)) + 2 * ("$" in name) > 1
-        if says_enough and len(under[name]) <= min(most, _MOST_UNDER_A_TITLE):
-            most -= len(under[name]) if len(passages) * _SHARE < _MOST * _MOST_UNDER_A_TITLE else 1
+        if says_enough and len(under[name]) <= min(room, _MOST_UNDER_A_TITLE):
+            room -= len(under[name])
             right = [
                 own._replace(
                     title=own.title * (own.title != name),
@@ -78,7 +78,7 @@ def probes(passages: Sequence[Stored]) -> list[Probe]:
     """No passage answers two."""
     most, found, taken = min(_MOST, int(len(passages) * _SHARE)), list[Probe](), set[int]()
     shuffled = sorted(passages, key=lambda own: digest_of(own.text))
-    for offered in (_by_titles(passages, most), map(_by_a_sentence, shuffled), map(_by_a_formula, shuffled)):
+    for offered in (_by_titles(passages), map(_by_a_sentence, shuffled), map(_by_a_formula, shuffled)):
         free = (probe for probe in offered if probe and not taken.intersection(own.id for own in probe.right))
         for probe in islice(free, most):
             found.append(probe)
