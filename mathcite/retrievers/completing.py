@@ -113,17 +113,15 @@ def _wholes(own: Tuples, k: int, passages: Passages, indexes: Indexes) -> list[s
     alike: dict[tuple[str, ...], dict[int, str]] = defaultdict(dict)
     for number, spelling in zip(near.ids, map(Spelling._make, near.about), strict=True):
         tokens = tuple(spelling.tokens.split())
-        if (
-            spelling.readable
-            and len(tokens) > len(own.tokens)
-            and all(tokens.count(s) >= n for s, n in entered.items())
-        ):
+        has_all = all(tokens.count(symbol) >= count for symbol, count in entered.items())
+        if has_all and spelling.readable and len(tokens) > len(own.tokens):
             alike[tokens][number] = without_punctuation(spelling.latex)
 
     def likelihood(tokens: tuple[str, ...]) -> float:
         choices = math.comb(len(symbols(tokens)), entered.total())  # a long formula has any few symbols by chance
         spatial = overlap(regions(own.tokens), regions(tokens))
-        return _BY_ORDER[_order(wanted, tokens)] + _SPATIAL * spatial + math.log(len(alike[tokens]) / choices) / 3
+        prior = (math.log(len(alike[tokens])) - math.log(choices)) / 3  # as a quotient it could round to 0
+        return _BY_ORDER[_order(wanted, tokens)] + _SPATIAL * spatial + prior
 
     shown = (_shown(alike[tokens], passages) for tokens in sorted(alike, key=likelihood, reverse=True))
     return list(islice(filter(None, shown), k))

@@ -51,3 +51,9 @@ def test_a_formula_copied_without_its_structure_is_found(sheet):
     first, second, *others = sheet.search_formulas("a2 + b2 = c2")
     assert [hit.formula.rstrip(".") for hit in (first, second)] == ["a^2 + b^2 = c^2", "c^2 + b^2 = a^2"]
     assert first.signals.spatial > second.signals.spatial > 0 == max(hit.signals.spatial for hit in others)
+
+
+def test_much_of_a_very_long_formula(empty, tmp_path):
+    (note := tmp_path / "long.md").write_text(f"$${(latex := 'a+' * 4000 + 'b')}$$")
+    empty.add(note, vectors=False)
+    assert [each.text for each in empty.complete("$" + "a+" * 95 + "b")] == [f"${latex}$"]

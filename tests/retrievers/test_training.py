@@ -61,15 +61,21 @@ def test_it_wins_on_what_it_has_not_seen(outcome):
     assert [each.kind for each in report.comparisons] == ["titles", "sentences", "renamed formulas"]
     assert sum(each.after for each in report.comparisons) > sum(each.before for each in report.comparisons)
     assert report.switched and library.is_trained
-    assert report.passages <= library.holdings()[0].passages - sum(each.queries for each in report.comparisons)
 
 
-def test_a_held_out_query_is_not_in_its_passage(trained):
-    sample = training.sample_of(trained._catalogue)
+def test_training_never_sees_a_held_out_query(starter, monkeypatch):
+    sample, seen = training.sample_of(starter._catalogue), []
+    monkeypatch.setattr(training, "learn", lambda *given: seen.append(given) or 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        starter.train()
     held = probes(sample)
     for probe in held:
         assert all(probe.query.text not in (own.title, own.heading) for own in probe.right)
         assert probe.kind == "titles" or probe.query.text not in probe.right[0].text
+    (passages, _, known, _), asked = seen[0], {probe.query.text for probe in held if probe.kind != "renamed formulas"}
+    assert not asked & {text for own in passages for text in (own.title, own.heading)}
+    assert not [text for text in asked for own in passages if text.endswith(".") and text in own.text]
+    assert known and not known.keys() & {own.id for probe in held for own in probe.right}  # those have read the query
     # What the next training is tested on, this one must not have learned from.
     assert {probe.query.text for probe in probes(sample[::-1])} == {probe.query.text for probe in held}
 

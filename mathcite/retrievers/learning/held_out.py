@@ -1,4 +1,4 @@
-"""Queries made from a library itself, whose passages are kept out of training.
+"""Queries made from a library itself, and taken out of the passages that training sees.
 
 They are chosen by a hash of their text, so that a training holds out much the same as the one before it.
 """

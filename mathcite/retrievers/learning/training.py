@@ -54,16 +54,16 @@ def train(catalogue: Catalogue, indexes: Indexes, progress: bool) -> tuple[Space
     """Nothing is written to the library."""
     indexes.refresh()
     sample, old = sample_of(catalogue), indexes.space
-    held = probes(sample)
-    held_ids = {own.id for probe in held for own in probe.right}
-    held_texts = {own.text for own in sample if own.id in held_ids}
-    rest = [own for own in sample if own.text not in held_texts]  # a copy would give the answer away
     if (distinct := len({own.text for own in sample})) < FEWEST:
         raise MathciteError(f"training needs at least {FEWEST} different passages, and the library has {distinct}")
-    if len(held) < _FEWEST_PROBES:
+    if len(held := probes(sample)) < _FEWEST_PROBES:
         raise MathciteError("the library has too few titles, sentences and formulas to test a training with")
+    # Only the queries are held out. Unread among rivals that were learned from, their passages would stand no chance.
+    right = {own.id: own for probe in held for own in probe.right}
+    whole = {own.text for own in sample if own.id in right}
+    rest = [own for own in sample if own.text not in whole]  # a copy would give the answer away
     known = dict(zip(*indexes.source.vectors([own.id for own in rest], catalogue.collections()), strict=True))
-    new = learn(rest, indexes.embedder, known, progress)
+    new = learn([*rest, *right.values()], indexes.embedder, known, progress)
     before, after = scores((old, new), held, random.Random(0).sample(rest, min(len(rest), _RIVALS)), progress)
     kinds = np.array([probe.kind for probe in held])
     comparisons = [
@@ -72,4 +72,4 @@ def train(catalogue: Catalogue, indexes: Indexes, progress: bool) -> tuple[Space
         if (rows := kinds == kind).any()
     ]
     is_better, lacking = wins(after - before, kinds), catalogue.count("NOT p.in_store")
-    return new, Training(len(rest), len(new.terms), len(new.subjects), comparisons, is_better, lacking)
+    return new, Training(len(rest) + len(right), len(new.terms), len(new.subjects), comparisons, is_better, lacking)
