@@ -1,6 +1,9 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
-TORCH := torch==2.13.0
+# On Linux, PyPI's torch is a CUDA build of several gigabytes. `make install-models TORCH_INDEX=` takes that one.
+ifeq ($(shell uname),Linux)
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+endif
 
 .PHONY: demo install install-models test lint
 
@@ -21,10 +24,10 @@ lint: .venv/installed-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(BIN)/pip:
-	$(PYTHON) -m venv .venv
+$(BIN)/pip: .python-version
+	$(PYTHON) -m venv --clear .venv
 
-.venv/installed: pyproject.toml package-lock.json | $(BIN)/pip
+.venv/installed: pyproject.toml package-lock.json .python-version | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
 	@touch $@
 
@@ -32,13 +35,10 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --editable '.[$*]'
 	@touch $@
 
-# On Linux, PyPI's torch is a CUDA build of several gigabytes, and `+cpu` can only ever match the CPU one.
-# It comes from wherever pip is set to look, or else from PyTorch's own index. A torch already there is kept.
+# A torch already there is kept.
 .venv/installed-models: pyproject.toml | .venv/installed
-ifeq ($(shell uname),Linux)
-	$(BIN)/pip show --quiet torch 2>/dev/null \
-		|| $(BIN)/pip install --quiet '$(TORCH)+cpu' 2>/dev/null \
-		|| $(BIN)/pip install --quiet '$(TORCH)+cpu' --index-url https://download.pytorch.org/whl/cpu
+ifneq ($(TORCH_INDEX),)
+	$(BIN)/pip show --quiet torch 2>/dev/null || $(BIN)/pip install --quiet torch --index-url '$(TORCH_INDEX)'
 endif
 	$(BIN)/pip install --quiet --editable '.[models]'
 	@touch $@

@@ -80,7 +80,7 @@ def same_family(result, printed):
     try:
         trees = [tree_of(text).children[1] for text in (result, printed)]
         values = [parse(to_latex(tree)).to_sympy() for tree in trees]
-    except (FormulaError, AttributeError, IndexError):
+    except FormulaError, AttributeError, IndexError:
         return False
     if not all(isinstance(value, sympy.Expr | sympy.MatrixBase) for value in values):
         return False

@@ -16,7 +16,7 @@ class _Reported(tqdm):  # type: ignore[type-arg]
             report(self.desc, int(self.n), int(self.total or 0))
 
 
-def progress_bar(shown: bool, label: str, total: int, unit: str) -> "tqdm[Any]":
+def progress_bar(shown: bool, label: str, total: int, unit: str) -> tqdm[Any]:
     if total and listener.get():
         return _Reported(total=total, desc=label, disable=False, leave=False)
     return tqdm(total=total, desc=label, unit=f" {unit}", disable=not (shown and total), delay=0.5, smoothing=0.05)

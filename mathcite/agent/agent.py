@@ -44,7 +44,7 @@ class Agent:
     def __init__(
         self,
         library: Library,
-        model: "str | BaseChatModel | None" = None,
+        model: str | BaseChatModel | None = None,
         *,
         nli: str | TextEntailment | None = None,
         budget: Budget | None = None,

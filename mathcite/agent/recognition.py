@@ -60,7 +60,7 @@ def read_strokes(strokes: Sequence[Sequence[tuple[float, float]]], model: Model 
     return Recognised(reading.latex, reading.model)
 
 
-def _seen(picture: "Image", model: Model) -> Recognised | None:
+def _seen(picture: Image, model: Model) -> Recognised | None:
     """None if the model can't see, fails, or replies with anything but a formula."""
     from langchain_core.messages import HumanMessage, SystemMessage
 
@@ -78,7 +78,7 @@ def _seen(picture: "Image", model: Model) -> Recognised | None:
     try:
         latex = undelimited(dialogue.reply([SystemMessage(load_prompt("read_formula")), shown], _MOST_TOKENS).text)
         parse(latex, tex=True)
-    except (ModelFailure, FormulaError):
+    except ModelFailure, FormulaError:
         return None
     is_formula = latex and not dialogue.was_cut_short and not _PROSE.search(_COMMAND.sub("|", latex))
     return Recognised(latex, model.name) if is_formula else None

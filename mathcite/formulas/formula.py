@@ -38,7 +38,7 @@ class Formula:
     latex: str
     mathml: str
     slt: Node
-    slashed: "Formula | None" = field(default=None, repr=False, compare=False)  # as typed, if that was redrawn
+    slashed: Formula | None = field(default=None, repr=False, compare=False)  # as typed, if that was redrawn
 
     @cached_property
     def opt(self) -> Node | None:
@@ -61,7 +61,7 @@ class Formula:
             raise FormulaError("part of this formula has no known meaning", self.latex)
         return self.opt
 
-    def to_sympy(self) -> "sympy.Basic":
+    def to_sympy(self) -> sympy.Basic:
         """The formula as a SymPy object over plain symbols. Integrals, sums and limits are left for `doit`."""
         from mathcite.formulas.computing.symbolic import Translator
         from mathcite.formulas.computing.values import Unsupported

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
-F = TypeVar("F", bound=Callable[..., Any])
 _KEPT = 20_000  # results of each function
 _LONG, _MOST_OF_LONG = 1000, 200_000  # characters
 _caches: list[Any] = []
 _of_long = 0
 
 
-def kept(function: F) -> F:
+def kept[F: Callable[..., Any]](function: F) -> F:
     _caches.append(lru_cache(_KEPT)(function))
     return cast(F, _caches[-1])
 

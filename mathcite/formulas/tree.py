@@ -10,14 +10,14 @@ CALCULUS = ("iterated", "integral", "limit", "derivative")
 class Node(NamedTuple):
     kind: str
     text: str = ""
-    children: tuple["Node", ...] = ()
+    children: tuple[Node, ...] = ()
 
     def __repr__(self) -> str:
         if not self.children:
             return self.text or self.kind
         return f"({self.text or self.kind} {' '.join(map(repr, self.children))})"
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator[Node]:
         """Every node, parents first, left to right."""
         stack = [self]
         while stack:
@@ -26,16 +26,16 @@ class Node(NamedTuple):
             if node.children:
                 stack += node.children[::-1]
 
-    def map(self, change: Callable[["Node"], "Node"]) -> "Node":
+    def map(self, change: Callable[[Node], Node]) -> Node:
         """This node with `change` applied to each child."""
         return Node(self.kind, self.text, tuple(map(change, self.children))) if self.children else self
 
-    def substitute(self, replacements: "dict[Node, Node]") -> "Node":
+    def substitute(self, replacements: dict[Node, Node]) -> Node:
         found = replacements.get(self)
         return self.map(lambda child: child.substitute(replacements)) if found is None else found
 
     @property
-    def nodes(self) -> list["Node"]:
+    def nodes(self) -> list[Node]:
         """Level by level, which is several times quicker than `walk`."""
         nodes = [self]
         for node in nodes:

@@ -56,7 +56,7 @@ class BackEnds:
             indexes = [TantivyIndex(folder / "tuples" / layout.name, layout) for layout in (PASSAGES, FORMULAS)]
         self.indexes = Indexes(folder, self.passages(catalogue, False), indexes[0], indexes[1], self._store)
 
-    def _check_standing(self, cluster: "Cluster") -> None:
+    def _check_standing(self, cluster: Cluster) -> None:
         catalogue, notice = self._catalogue, cluster.notice()
         if objection := cluster.objection(catalogue, notice):
             if notice["library"] != catalogue.get("library id") and self.has_own_documents:

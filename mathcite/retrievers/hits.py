@@ -159,7 +159,7 @@ class Report:
     notes: list[Note] = field(default_factory=list)  # what was skipped or not understood
     licence: str | None = None  # of a collection that was downloaded
 
-    def take_in(self, other: "Report") -> None:
+    def take_in(self, other: Report) -> None:
         for name in (each.name for each in fields(self) if each.name not in ("collection", "licence")):
             setattr(self, name, getattr(self, name) + getattr(other, name))
 

@@ -106,7 +106,7 @@ class Library:
         if self._view:
             self._view._catalogue.close()
 
-    def without_solutions(self) -> "Library":
+    def without_solutions(self) -> Library:
         """The same library, in which nothing finds or leads to a worked solution. It closes with this one."""
         if self._view is None:
             view = copy.copy(self)

@@ -42,7 +42,7 @@ class Query:
     def has_wildcards(self) -> bool:
         return any(is_wildcard(token) for found in self.formulas for token in found.tuples.tokens)
 
-    def respelt(self, words: Mapping[str, str]) -> "Query":
+    def respelt(self, words: Mapping[str, str]) -> Query:
         """With these words of its prose replaced."""
         text = self.context or self.text
         for word in reversed([word for word in re.finditer(r"[^\W\d_]+", self.prose) if word[0] in words]):
@@ -50,7 +50,7 @@ class Query:
         other = read_query(text[:MAX_QUERY_LENGTH])
         return replace(self, prose=other.prose, keywords=other.keywords, context=other.text) if self.context else other
 
-    def relaxed(self) -> "Query | None":
+    def relaxed(self) -> Query | None:
         """A looser query, if there is one: what is left when the rightmost formulas and keywords are dropped.
 
         People start with what they are asking about, and go on to what they have tried. So the cut is at the end of

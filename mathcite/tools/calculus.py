@@ -57,7 +57,7 @@ def resolve(setting: Setting, node: Node, checks: list[str] | None = None, sums:
     ]
     try:
         result = work(own, node)
-    except (Unsolved, Unsupported):
+    except Unsolved, Unsupported:
         raise
     except Exception as error:  # SymPy gives up in many ways
         raise Unsolved(to_latex(node)) from error
@@ -304,7 +304,7 @@ def _limit(setting: Setting, node: Node) -> Node:
                 _number(setting, point, _approach(node, side, 6))
             except Undefined:
                 continue
-            except (Uncertain, Unsupported):
+            except Uncertain, Unsupported:
                 pass
             return True
         return False

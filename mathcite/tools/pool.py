@@ -11,14 +11,12 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from queue import SimpleQueue
-from typing import TypeVar, cast
+from typing import cast
 
 from mathcite.errors import MathciteError
 from mathcite.settings import cores
 from mathcite.tools.worker import command_for, reply_channel
 
-T = TypeVar("T")
-R = TypeVar("R")
 _SELDOM = (2_000_000, 20, 100)
 _PASSAGES_A_PROCESS = 400  # fewer take less time than starting it
 _MOST_PROCESSES = 4  # each takes 300 MB, and with more, reading would take most of the time anyway
@@ -43,7 +41,7 @@ def processes_for(passages: int) -> int:
     return min(cores(), _MOST_PROCESSES, passages // _PASSAGES_A_PROCESS)
 
 
-def in_order(function: Callable[[T], R], items: Iterable[T], processes: int) -> Generator[R]:
+def in_order[T, R](function: Callable[[T], R], items: Iterable[T], processes: int) -> Generator[R]:
     """`map`, with only a few items in hand at a time. With one process, it is this one."""
     if processes < 2:
         with _collecting_seldom():
@@ -65,7 +63,7 @@ def in_order(function: Callable[[T], R], items: Iterable[T], processes: int) -> 
             child.stdin.write(pickle.dumps(item))
             child.stdin.flush()
             return cast(R, pickle.load(child.stdout))
-        except (EOFError, OSError, pickle.UnpicklingError):
+        except EOFError, OSError, pickle.UnpicklingError:
             raise MathciteError("an indexing process died, perhaps for lack of memory: run it again") from None
         finally:
             idle.put(child)

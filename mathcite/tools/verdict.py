@@ -24,7 +24,7 @@ class Verdict:
     def _repr_markdown_(self) -> str:
         return f"**{self.relation}**: {self.reason}"
 
-    def because(self, reason: str) -> "Verdict":
+    def because(self, reason: str) -> Verdict:
         return replace(self, reason=reason)
 
 

@@ -110,7 +110,7 @@ def run(name: str, *arguments: object, seconds: float) -> Any:
             worker = _Worker()
         try:
             succeeded, value = worker.call(name, arguments, seconds)
-        except (EOFError, OSError, pickle.UnpicklingError):
+        except EOFError, OSError, pickle.UnpicklingError:
             worker.stop()
             warm_up()
             raise TimeoutError from None
@@ -204,7 +204,7 @@ def _answer(name: str, arguments: tuple[object, ...], seconds: float) -> tuple[b
         finally:
             del _deadline[1:]
             _set_alarm()
-    except (OutOfBudget, MemoryError):
+    except OutOfBudget, MemoryError:
         return False, TimeoutError()
     except MathciteError as error:
         return False, error

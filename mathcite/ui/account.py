@@ -15,7 +15,7 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listed_notes(notes: Sequence["Problem"]) -> list[str]:
+def listed_notes(notes: Sequence[Problem]) -> list[str]:
     """The first of those that say the same, with how many more there are."""
     alike: dict[str, list[Problem]] = {}
     for note in notes:
@@ -29,7 +29,7 @@ def listed_notes(notes: Sequence["Problem"]) -> list[str]:
     return lines + [f"and {rest:,} more; --json lists them"] * bool(rest)
 
 
-def summary(report: "Report") -> list[str]:
+def summary(report: Report) -> list[str]:
     counts = [count(report.documents, "document"), count(report.passages, "passage"), count(report.formulas, "formula")]
     lines = [
         f"Added to {report.collection}: {', '.join(counts)}."
@@ -46,7 +46,7 @@ def summary(report: "Report") -> list[str]:
     return lines + [f"  Licence: {report.licence}"] * bool(report.licence)
 
 
-def account(report: "Report") -> str:
+def account(report: Report) -> str:
     return "\n".join(
         [
             *summary(report),
@@ -56,7 +56,7 @@ def account(report: "Report") -> str:
     )
 
 
-def document_entry(path: str, document: "Document") -> str:
+def document_entry(path: str, document: Document) -> str:
     from mathcite.retrievers.showing.sources import CAUTIONS, position
 
     parts = [

@@ -31,7 +31,7 @@ def _complain(problems: Sequence[object]) -> int:
     return int(bool(lines))
 
 
-def _added(options: Namespace, additions: Sequence[Callable[["Library"], "Report"]]) -> int:
+def _added(options: Namespace, additions: Sequence[Callable[[Library], Report]]) -> int:
     reports: list[Report] = []
     problems: list[object] = []
     with opened(options) as library:

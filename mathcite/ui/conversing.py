@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from mathcite.retrievers.library import Library
 
 
-def agent_of(library: "Library", options: Namespace) -> "Agent":
+def agent_of(library: Library, options: Namespace) -> Agent:
     from mathcite.agent.agent import Agent
     from mathcite.agent.models.budget import budget_of
 
@@ -27,7 +27,7 @@ def agent_of(library: "Library", options: Namespace) -> "Agent":
     return Agent(library, settings.model, nli=settings.nli, budget=budget_of(settings))
 
 
-def _answered(agent: "Agent", question: str, history: Sequence["Answer"], options: Namespace) -> "Answer":
+def _answered(agent: Agent, question: str, history: Sequence[Answer], options: Namespace) -> Answer:
     """On a terminal, each sentence is printed as it passes its checks."""
     from mathcite.agent.answer import Answer, Partial, continuation
 
@@ -51,7 +51,7 @@ def _answered(agent: "Agent", question: str, history: Sequence["Answer"], option
     raise AssertionError("a stream ends with its answer")
 
 
-def _save_plot(answer: "Answer", name: str | None) -> None:
+def _save_plot(answer: Answer, name: str | None) -> None:
     if name and not answer.plots:
         raise MathciteError(f"{name}: not written, since the answer has no graph")
     if name:

@@ -39,7 +39,7 @@ def hit_entry(rank: int, hit: Hit, explain: bool) -> str:
     return "\n   ".join(lines)
 
 
-def measures_table(result: "Evaluation") -> str:
+def measures_table(result: Evaluation) -> str:
     """The measures, and how they change without each signal."""
     lines = [f"queries  {result.queries}", *(f"{name:8} {value:.3f}" for name, value in result.measures.items())]
     lines += ["", f"{'without':17}" + "".join(f"{name:>10}" for name in result.measures)]

@@ -20,7 +20,7 @@ def settings_of(options: Namespace) -> Settings:
     return replace(Settings(), **{name: value for name, value in flags.items() if value is not None})
 
 
-def opened(options: Namespace, scratch: str | None = None) -> "Library":
+def opened(options: Namespace, scratch: str | None = None) -> Library:
     """A library in a `scratch` folder stays out of any cluster."""
     from mathcite.retrievers.library import Library
 
@@ -29,7 +29,7 @@ def opened(options: Namespace, scratch: str | None = None) -> "Library":
     return Library(options.library or scratch, embedder=embedder, reranker=reranker, progress=True, embedded=is_scratch)
 
 
-def filters(options: Namespace) -> "Filters":
+def filters(options: Namespace) -> Filters:
     return {"collections": options.collection, "kinds": options.kind, "tags": options.tag}
 
 

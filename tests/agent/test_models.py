@@ -244,7 +244,9 @@ def test_tools(ask, server, natively):
     ]
     answer = ask(BOUNDED, *turns, TRUE, budget=Budget(steps=8))
     results = [request["messages"][-1]["content"] for request in server.requests[1:]]
-    assert all(map(str.__contains__, results, ["(p-1)! + 1", r"7 \cdot 103", "equivalent", "the graph of"]))
+    assert all(
+        map(str.__contains__, results, ["(p-1)! + 1", r"7 \cdot 103", "equivalent", "the graph of"], strict=True)
+    )
     assert (len(results), bool(answer.model), answer.plots[0].formula) == (4, True, r"\frac{1}{x}")
 
 

@@ -140,7 +140,7 @@ def test_a_lesson(tutor):
         lesson.reply(line).text for line in ("solve x^2 + 1 = 10", "x^2 = 11", "x^2 = 9", "x = 3", "x = -3", "progress")
     ]
     expected = ["Problem:", "Try that line again", "Right.", "only some", "problem is done", "1 × moving a term"]
-    assert all(map(str.__contains__, said, expected)), said
+    assert all(map(str.__contains__, said, expected, strict=True)), said
     assert lesson.reply("practice").text.startswith("Problem: solve x^2 + ")
     assert [lesson.reply(line).text[:9] for line in ("solve x^2 = 4", "x = 2", "x = 7")] == [
         "Problem: ",

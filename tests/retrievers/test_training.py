@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from serving import Server
 
 from mathcite import Agent, Library, MathciteError
 from mathcite.retrievers.evaluation.judged import read_set
@@ -195,6 +196,17 @@ def test_the_command_line_forgets_and_an_open_library_sees_it(copy, capsys):
     assert "learned" in copy.search("matrix", 1)[0].shares
     assert main(["train", "--library", str(copy.folder), "--forget"]) == 0
     assert "learned" not in copy.search("matrix", 1)[0].shares
+
+
+def test_a_server_shows_what_is_related_while_the_library_is_trained(copy):
+    asked = {"text": r"$\det(AB)$", "k": 5, "collections": ["notes"]}
+    with Server(copy.folder) as server, server.client() as client:
+        found = client.post("/v1/related", json=asked).json()
+        assert "determinant" in [word["text"] for word in found["words"]]
+        assert client.get(f"/v1/passages/{found['formulas'][0]['passage_id']}").status_code == 200
+        copy.forget_training()
+        refused = client.post("/v1/related", json=asked)
+    assert refused.status_code == 422 and "mathcite train" in refused.json()["detail"]
 
 
 def test_the_ablation_has_its_lines(copy, tmp_path):

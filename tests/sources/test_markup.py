@@ -1,6 +1,6 @@
-import bz2
 import html
 import zipfile
+from compression import bz2, zstd
 
 import docx
 import py7zr
@@ -177,6 +177,8 @@ def test_a_wiki_export(tmp_path):
     (document,) = read(tmp_path / "dump.xml.bz2")
     assert document.url == "https://en.wikipedia.org/wiki/Light_wave"
     assert [passage.line for passage in document.passages] == [5, 9, 13]
+    (tmp_path / "dump.xml.zst").write_bytes(zstd.compress(text.encode()))
+    assert read(tmp_path / "dump.xml.zst")[0].passages == document.passages
 
 
 def test_pretext(tmp_path):

@@ -149,6 +149,22 @@ def test_archives(notes, tmp_path):
             read(bad)
 
 
+@pytest.mark.parametrize("name", ["a.zip", "a.tar.zst"])
+def test_archives_packed_with_zstandard(notes, tmp_path, name):
+    path = tmp_path / name
+    if name == "a.zip":
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_ZSTANDARD) as archive:
+            archive.write(notes / "sums.md", "sums.md")
+    else:
+        with tarfile.open(path, "w:zst") as archive:
+            archive.add(notes / "sums.md", "sums.md")
+    assert said(read(path)) == said(read(notes / "sums.md"))
+    whole = path.read_bytes()
+    path.write_bytes(whole[:44] + b"\xff" * 40 + whole[84:])
+    with pytest.raises(MathciteError, match="can't be unpacked"):
+        read(path)
+
+
 def test_a_link_out_of_the_folder_is_reported_and_not_read(notes, tmp_path):
     (notes / "link.md").symlink_to(written(tmp_path, "private.md", "private"))
     problems = []

@@ -19,10 +19,10 @@ _TIMEOUT = 300  # only so that an abandoned request ends: a budget decides how l
 
 class Model(NamedTuple):
     name: str
-    chat: "BaseChatModel"
+    chat: BaseChatModel
 
 
-def load_model(model: "str | BaseChatModel | Model | None") -> Model | None:
+def load_model(model: str | BaseChatModel | Model | None) -> Model | None:
     if isinstance(model, Model):
         return model
     if model is None or (isinstance(model, str) and model.strip().lower() in ("", "none")):
@@ -70,7 +70,7 @@ def _at_address(address: str) -> Model:
         try:
             listed = httpx.get(f"{base}/models", headers={"Authorization": f"Bearer {key}"}, timeout=5)
             name = str(listed.json()["data"][0]["id"])
-        except (httpx.HTTPError, ValueError, LookupError, TypeError):
+        except httpx.HTTPError, ValueError, LookupError, TypeError:
             name = "default"  # a server with one model takes any name, and one that is down may come up
     chat = ChatOpenAI(model=name, base_url=base, api_key=SecretStr(key), timeout=_TIMEOUT, max_retries=1)
     return Model(f"{name} at {httpx.URL(base).netloc.decode()}", chat)

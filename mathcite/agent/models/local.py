@@ -57,7 +57,7 @@ class _Runtime:
         try:
             # Reading a prompt costs more than replying, so what it shares with the last one is kept.
             earlier = generator.get_sequence(0) if generator.token_count() else []
-            shared = sum(takewhile(bool, map(operator.eq, earlier[:-1], tokens[:-1])))
+            shared = sum(takewhile(bool, map(operator.eq, earlier[:-1], tokens[:-1], strict=False)))
             if len(earlier):
                 generator.rewind_to(shared)
             for start in range(shared, len(tokens), _PIECE):

@@ -88,7 +88,7 @@ def for_a_calculation(problem: str, steps: Sequence[str], working: Working) -> L
     return Ladder((nudge, advice, step, "\n\n".join(filter(None, (numbered, solution.statement)))), rule)
 
 
-def for_a_word_problem(worked: "Worked", solution: str) -> Ladder:
+def for_a_word_problem(worked: Worked, solution: str) -> Ladder:
     names = [f"${equation.partition(' = ')[0]}$" for equation in worked.equations]
     plan = f"Find {', then '.join(names)}." if len(names) > 1 else "One calculation is enough."
     return Ladder(

@@ -70,7 +70,7 @@ def graded(key: Key, answer: str, expected: str | None = None) -> Grade:
         return Grade(Score.UNCHECKED, "That can't be read as a number or a formula.")
     try:
         grade: Grade = worker.run("mathcite.tools.working.grading:grade", key, tree, seconds=_SECONDS)
-    except (TimeoutError, worker.Failure):
+    except TimeoutError, worker.Failure:
         return Grade(Score.UNCHECKED, "The checker could not tell whether that is right.")
     units = {_unit(answer), _unit(expected or "")} - {""}
     if len(units) > 1 or (grade.score == Score.WRONG and is_converted(answer)):

@@ -76,7 +76,7 @@ class Tutor:
     def __init__(
         self,
         library: Library,
-        model: "str | BaseChatModel | Model | None" = None,
+        model: str | BaseChatModel | Model | None = None,
         learner: str | None = None,
         *,
         budget: Budget | None = None,
@@ -91,7 +91,7 @@ class Tutor:
         self._worked: dict[str, Worked] = {}
         self._set: set[str] = set()
 
-    def _dialogue(self) -> "Dialogue":
+    def _dialogue(self) -> Dialogue:
         from mathcite.agent.models.calling import Dialogue
 
         assert self.model
@@ -150,7 +150,7 @@ class Tutor:
         text, citations = self._explained(f"**Step {wrong + 1} is wrong.** {finding.reason}{note}", finding.mistake)
         return Review(wrong, working.steps, text, citations)
 
-    def _word_problem(self, problem: str) -> "Worked":
+    def _word_problem(self, problem: str) -> Worked:
         if not understand(problem).is_word_problem:
             raise MathciteError("the solver can't do this problem, so there is nothing to go by but your working")
         if self.hints_only:

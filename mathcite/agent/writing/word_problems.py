@@ -48,7 +48,7 @@ def solve(problem: str, working: str) -> Worked | None:
         return None
     try:
         solutions = worker.run("mathcite.tools.solver.algebra.equations:values_of", equations, seconds=_SECONDS)
-    except (TimeoutError, worker.Failure):
+    except TimeoutError, worker.Failure:
         return None
     # Of a quadratic's two solutions, a word problem means the one with no negative quantity.
     sensible = [each for each in solutions if all(value.kind != "negate" for value in each.values())] or solutions

@@ -137,7 +137,7 @@ def equal_by_algebra(left: Node, right: Node, capitals_commute: bool = True) -> 
     """True proves them equal wherever both are defined. False proves nothing."""
     try:
         first, second = Algebra((left, right), capitals_commute).cross_multiplied(left, right)
-    except (Unsupported, Undefined):
+    except Unsupported, Undefined:
         return False
     return bool(first == second)
 
@@ -147,7 +147,7 @@ def constant_ratio(left: Node, right: Node, capitals_commute: bool = True) -> fm
     try:
         algebra = Algebra((left, right), capitals_commute)
         first, second = algebra.cross_multiplied(left, right)
-    except (Unsupported, Undefined):
+    except Unsupported, Undefined:
         return None
     if first.is_zero() or second.is_zero():
         return None

@@ -16,7 +16,7 @@ def exact(node: Node) -> fmpq | None:
     """The value of a tree that is a rational number."""
     try:
         value = Evaluator({}).value(node)
-    except (Unsupported, Undefined, Uncertain):
+    except Unsupported, Undefined, Uncertain:
         return None
     return value if isinstance(value, fmpq) else None
 

@@ -4,14 +4,13 @@ import math
 import operator
 from collections.abc import Callable, Mapping
 from functools import lru_cache, reduce
-from typing import TypeAlias
 
 from flint import acb, arb, fmpq, fmpz
 
 from mathcite.formulas.tree import BLANK, INFINITY, Node
 from mathcite.formulas.variables import bound_by, is_number
 
-Value: TypeAlias = fmpq | acb
+type Value = fmpq | acb
 _MAX_EXACT_BITS = 400_000
 _MAX_TERMS = 20_000
 _MAX_FACTORIAL = 20_000

@@ -22,7 +22,7 @@ def operator_tree(layout: Node) -> Node | None:
         items.pop()
     try:
         tree = Statements([], called_letters(layout), 0).read(group(items))
-    except (NoMeaning, RecursionError):
+    except NoMeaning, RecursionError:
         return None
     if tree == BLANK or (len(items) > MAX_DEPTH and tree.depth > 2 * MAX_DEPTH):
         return None

@@ -40,7 +40,7 @@ class Macro(NamedTuple):
 class Macros:
     """A table of definitions that grows as text is expanded."""
 
-    def __init__(self, inherited: "Macros | None" = None) -> None:
+    def __init__(self, inherited: Macros | None = None) -> None:
         self.table: dict[str, Macro] = dict(inherited.table) if inherited else {}
 
     def learn(self, preamble: str) -> None:

@@ -87,7 +87,7 @@ def to_latex(element: Element, variant: str = "") -> str:
         return _row(parts)
     try:
         return _SHAPES[tag](element, *parts)
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         raise ValueError(tag) from None
 
 

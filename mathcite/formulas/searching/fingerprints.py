@@ -96,7 +96,7 @@ def fingerprint(part: Part, order: Sequence[Node | None]) -> str | None:
             return _digits(at(_POINTS[0], tree)[0])
         # Moving terms across and scaling both sides leaves the ratio of the differences at two points as it is.
         first, second = (acb(left - right) for left, right in (at(point, *tree.children) for point in _POINTS))
-    except (Undefined, Uncertain, Unsupported):
+    except Undefined, Uncertain, Unsupported:
         return None
     digits = _digits(first / second)  # none for an identity, which is 0/0
     is_met = (first.real < 0) != (tree.text in MIRRORED)

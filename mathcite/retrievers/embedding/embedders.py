@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import Protocol, TypeVar, cast
+from typing import Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +17,6 @@ from mathcite.settings import cores
 from mathcite.tools.models import sentence_transformers
 
 Vectors = NDArray[np.float32]
-T = TypeVar("T")
-R = TypeVar("R")
 
 DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-small-english-r2"
 QUICK_EMBEDDER = "Xenova/all-MiniLM-L6-v2"  # the int8 ONNX export of sentence-transformers/all-MiniLM-L6-v2
@@ -41,11 +39,11 @@ def _cores(_process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(cores())
 
 
-def on_every_core(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+def on_every_core[T, R](work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     return list((map if len(items) < 2 else _cores(os.getpid()).map)(work, items))
 
 
-def in_the_background(work: Callable[[T], R], item: T) -> Future[R]:
+def in_the_background[T, R](work: Callable[[T], R], item: T) -> Future[R]:
     return _cores(os.getpid()).submit(work, item)
 
 

@@ -44,7 +44,7 @@ def _from_records(path: Path) -> Iterator[tuple[str, Topic]]:
         try:
             record = json.loads(line)
             name, text = str(record["_id"] if "_id" in record else record["id"]), str(record["text"]).strip()
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise MathciteError(f"{path}:{number}: a query is a JSON object with `_id` and `text`") from None
         is_formula = re.fullmatch(r"(\$\$?)[^$]+\1", text) is not None
         yield name, Topic(text, is_formula, str(record.get("title") or "") if is_formula else "")

@@ -107,7 +107,7 @@ class _Parsed(NamedTuple):
 def _parsed(latex: str) -> _Parsed:
     found = tuples.document_tuples(latex)
     texts = tuple([" ".join(getattr(found, name)) for name in FORMULAS.fields])
-    hashes = tuple(map(_hashed, FORMULAS.bagged, texts))
+    hashes = tuple(map(_hashed, FORMULAS.bagged, texts, strict=False))
     return _Parsed(texts, hashes, " ".join(said(found.tokens)), found.readable, found.unknown_command)
 
 
@@ -123,7 +123,7 @@ def passage_terms(
     named, words = words_of(f"{title} {heading}"), words_of(text)
     stems = (named, words_of(" ".join(tags)), words, words_of(question), phrases(named) + phrases(words))
     texts = [*map(" ".join, stems), " ".join([each.said for each in formulas])]
-    hashes = list(map(_hashed, _WORD_FIELDS, texts))
+    hashes = list(map(_hashed, _WORD_FIELDS, texts, strict=True))
     for name in PASSAGES.fields[len(texts) :]:
         place = FORMULAS.fields.index(name)
         texts.append(" ".join([each.texts[place] for each in formulas]))

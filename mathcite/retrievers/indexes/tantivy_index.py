@@ -75,7 +75,7 @@ class TantivyIndex(TupleIndex):
     def is_sound(self) -> bool:
         try:
             tantivy.Index.open(str(self._folder))
-        except (ValueError, OSError):
+        except ValueError, OSError:
             return False
         return (self._folder / _BAGS).exists()
 
@@ -92,7 +92,7 @@ class TantivyIndex(TupleIndex):
                     end = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
                     with memoryview(data) as view, view[:end] as content:
                         damaged += json.loads(data[end:-8])["crc"] != zlib.crc32(content)
-            except (ValueError, LookupError, TypeError):
+            except ValueError, LookupError, TypeError:
                 damaged += 1
         with reported(), closing(self._connect()) as bags:
             damaged += bags.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok"

@@ -35,7 +35,7 @@ class Updater:
 
     catalogue: Catalogue
     indexes: Indexes
-    cluster: "Cluster | None"
+    cluster: Cluster | None
     progress: bool
 
     @property

@@ -56,7 +56,7 @@ class Vocabulary:
         listed = np.array(every, np.int64)
         self._hashes, self._columns, self._weights = np.ascontiguousarray(listed[listed[:, 0].argsort()].T)
 
-    def counts(self, bags: Sequence[Hashes]) -> "csr_array":
+    def counts(self, bags: Sequence[Hashes]) -> csr_array:
         """A row for each bag, and a column for each term."""
         from scipy.sparse import csr_array
 
@@ -68,7 +68,7 @@ class Vocabulary:
         cells = (keys[is_known] & 2**31 - 1, self._columns[places[is_known]])
         return csr_array((self._weights[places[is_known]], cells), (len(bags), len(self.terms)), np.float32)
 
-    def weighted(self, counts: "csr_array") -> "csr_array":
+    def weighted(self, counts: csr_array) -> csr_array:
         """Whole numbers, so that training can give a term its weight by repeating it."""
         weighted = counts.copy()
         weighted.data = np.rint(np.sqrt(counts.data) * np.where(self.is_word[counts.indices], _WORD_WEIGHT, 1))
@@ -88,7 +88,7 @@ class Space:
         return safetensors.numpy.save({"table": self.table, "centres": self.centres, "rest": np.frombuffer(rest, "u1")})
 
     @classmethod
-    def unpacked(cls, data: bytes) -> "Space":
+    def unpacked(cls, data: bytes) -> Space:
         arrays = safetensors.numpy.load(data)
         rest = orjson.loads(arrays["rest"].tobytes())
         rest["terms"] = list(map(tuple, rest["terms"]))

@@ -53,4 +53,4 @@ def fixed_weights(query: Query) -> NDArray[np.float64]:
 
 def weights(query: Query, table: str) -> NDArray[np.float64]:
     """In the order of `NAMES`."""
-    return blend(query) @ table_of(table) + fixed_weights(query)
+    return np.asarray(blend(query) @ table_of(table) + fixed_weights(query))

@@ -30,11 +30,11 @@ class Wording:
         self.words = [word for word in self.words if word not in _SLIGHT]
         self.formula_count = len(self._spans)
 
-    def _has_the_formulas_of(self, other: "Wording") -> bool:
+    def _has_the_formulas_of(self, other: Wording) -> bool:
         pairs = zip(self._spans, other._spans, strict=True)
         return all(a.source == b.source or document_tokens(a.source) == document_tokens(b.source) for a, b in pairs)
 
-    def repeats(self, other: "Wording") -> bool:
+    def repeats(self, other: Wording) -> bool:
         """One word can make another theorem, so only spelling may differ, and a short sentence at either end."""
         blocks = [block for block in Indel.opcodes(self.words, other.words).as_matching_blocks() if block.size]
         for before, after in itertools.pairwise(blocks):

@@ -84,7 +84,7 @@ class Passages(Protocol):
 
     def formulas_in(self, ids: Iterable[int]) -> list[int]: ...
 
-    def vectors(self, ids: Sequence[int], collections: Collection[str]) -> tuple[list[int], "Vectors"]:
+    def vectors(self, ids: Sequence[int], collections: Collection[str]) -> tuple[list[int], Vectors]:
         """Of passages that are in these collections: those that have a vector, and their vectors."""
 
     def space(self) -> bytes | None:

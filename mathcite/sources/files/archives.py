@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from mathcite.sources.documents import Unreadable
 from mathcite.sources.files.opening import DAMAGED, most_unpacked
 
-ARCHIVES = (".zip", ".7z", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.bz2", ".tbz2")
+ARCHIVES = (".zip", ".7z", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.bz2", ".tbz2", ".tar.zst", ".tzst")
 MAX_FILES = 500_000
 
 

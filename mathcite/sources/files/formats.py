@@ -22,7 +22,7 @@ _ENDINGS = {
     "pages.pdf": ".pdf",
     PICTURES: ".png .jpg .jpeg .webp .bmp .tif .tiff",
     VIDEO: ".mp4 .mkv .webm .mov .avi .m4v",
-    XML: ".xml .xml.gz .xml.bz2",
+    XML: ".xml .xml.gz .xml.bz2 .xml.zst",
 }
 FORMATS = {ending: reader for reader, endings in _ENDINGS.items() for ending in endings.split()}
 _ROOTS = {

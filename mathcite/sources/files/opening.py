@@ -1,14 +1,11 @@
 """A file as bytes, text, lines or XML, within the limits, or else the reason why not."""
 
-import bz2
-import gzip
 import io
-import lzma
 import re
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Iterator
+from compression import bz2, gzip, lzma, zlib, zstd
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal
@@ -21,9 +18,9 @@ from mathcite.sources.marks import unreserved
 
 MAX_TEXT_BYTES = 50 * 2**20  # streamed formats have this limit on each record
 MAX_BINARY_BYTES = 500 * 2**20
-DAMAGED = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
+DAMAGED = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError, tarfile.TarError, zipfile.BadZipFile)
 _NOT_UTF8 = "it is not UTF-8 text; save it as UTF-8"
-_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".zst": zstd.open}
 # libxml2 itself refuses entities that multiply, and nesting deeper than 256.
 _XML_OPTIONS: dict[str, Any] = {"resolve_entities": "internal", "no_network": True, "remove_pis": True}
 _BLANK_START = re.compile(rb"\s*+(?=<\?xml)")

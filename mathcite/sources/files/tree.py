@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from mathcite.sources.documents import Note, Problem, Unreadable
 from mathcite.sources.files.folders import Complain, Source
@@ -15,14 +15,12 @@ from mathcite.sources.files.opening import read_text
 if TYPE_CHECKING:
     from mathcite.sources.pages.recognition.recogniser import Recogniser
 
-T = TypeVar("T")
-
 
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _listing(_: "Tree", folder: Path) -> dict[str, str]:
+def _listing(_: Tree, folder: Path) -> dict[str, str]:
     with suppress(OSError, ValueError):
         return {key: name for name in sorted(os.listdir(folder)) for key in (_folded(name), f"/{name}")}
     return {}
@@ -34,7 +32,7 @@ class Tree:
         self.is_one_file = source.is_one_file
         self._known: dict[Hashable, Any] = {}
 
-    def once(self, compute: Callable[..., T], *arguments: Hashable) -> T:
+    def once[T](self, compute: Callable[..., T], *arguments: Hashable) -> T:
         """`compute(self, *arguments)`, remembered for as long as this folder is being read."""
         if (key := (compute, *arguments)) not in self._known:
             self._known[key] = compute(self, *arguments)
@@ -89,7 +87,7 @@ class Job:
     name: str  # the path to cite
     tree: Tree
     complain: Complain
-    recogniser: "Recogniser"
+    recogniser: Recogniser
 
     def problem(self, message: str, line: int | None = None, page: int | None = None) -> None:
         self.complain(Problem(self.name, message, line, page))

@@ -128,7 +128,7 @@ class Walker:
             each.tag = tag_of(each)
         try:
             return to_latex(from_content(element)) if is_content(element) else ""
-        except (ValueError, TypeError, IndexError):
+        except ValueError, TypeError, IndexError:
             return ""
 
     def _lost(self, element: Element, why: str) -> str:

@@ -29,8 +29,8 @@ class Box:
     bottom: float
     is_tall: bool = False  # a bracket or a sign that has been made larger
     is_built: bool = False  # `text` is LaTeX
-    below: list["Box"] = field(default_factory=list)
-    above: list["Box"] = field(default_factory=list)
+    below: list[Box] = field(default_factory=list)
+    above: list[Box] = field(default_factory=list)
 
     @property
     def centre(self) -> float:

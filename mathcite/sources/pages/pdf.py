@@ -50,13 +50,13 @@ def _opened(data: bytes) -> Iterator[Any]:
             pdf.close()
 
 
-def _picture(pdf: Any, number: int) -> "Image":
+def _picture(pdf: Any, number: int) -> Image:
     with _LOCK, closing(pdf[number - 1]) as page, closing(page.render(_PIXELS / max(*page.get_size(), 1))) as bitmap:
         picture: Image = bitmap.to_pil().copy()
         return picture
 
 
-def page_picture(data: bytes, number: int) -> "Image":
+def page_picture(data: bytes, number: int) -> Image:
     with _opened(data) as pdf:
         return _picture(pdf, number)
 

@@ -48,7 +48,7 @@ def opened(data: bytes, size: tuple[int, int] = _KEPT_SIZE) -> Image.Image:
         picture = ImageOps.exif_transpose(picture).convert("RGBA")
     except Image.DecompressionBombError:
         raise Unreadable(f"it has more than {MAX_PIXELS:,} pixels") from None
-    except (OSError, ValueError, SyntaxError):
+    except OSError, ValueError, SyntaxError:
         raise Unreadable("it is not a picture, or is damaged") from None
     return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
 

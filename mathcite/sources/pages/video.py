@@ -61,7 +61,7 @@ def _samples(path: Path) -> Iterator[tuple[float, Any]]:
                 if frame.time is not None and frame.time - start >= due:
                     due = frame.time - start + _EVERY - 0.01
                     yield round(frame.time - start, 2), frame
-    except (av.FFmpegError, OSError):
+    except av.FFmpegError, OSError:
         raise Unreadable("it is not a video, or is damaged") from None
 
 

@@ -132,7 +132,7 @@ def _front_matter(text: str) -> tuple[dict[str, object], str]:
     found = _FRONT_MATTER.match(text.lstrip("\n"))
     try:
         properties = yaml.load(found[1] or "{}", yaml.BaseLoader) if found else None
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError, RecursionError:
         properties = None
     if not found or not isinstance(properties, dict):
         return {}, text

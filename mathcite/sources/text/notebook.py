@@ -62,7 +62,7 @@ def read(job: Job) -> Iterator[Document]:
         blocks = [block for cell in cells for block in _cell(cell) if block]
     except json.JSONDecodeError as error:
         raise Unreadable(f"it is not JSON ({error.msg.lower()} at line {error.lineno})") from None
-    except (KeyError, TypeError, AttributeError):
+    except KeyError, TypeError, AttributeError:
         raise Unreadable("it is JSON, but not a Jupyter notebook") from None
     lines = [line for block in blocks for line in (*block, ("", block[-1][1]))]
     document = markdown.document(unreserved("\n".join(text for text, _ in lines)), job.path.stem, Macros())

@@ -23,7 +23,7 @@ def read(job: Job) -> Iterator[Document]:
     lines = [line.strip() for line in read_text(job.path).lstrip().split("\n") if line != " "]
     try:
         cues = webvtt.WebVTT.from_buffer(lines, "vtt" if lines[0].startswith("WEBVTT") else "srt").captions
-    except (MalformedFileError, MalformedCaptionError):
+    except MalformedFileError, MalformedCaptionError:
         raise Unreadable("it is neither SubRip nor WebVTT") from None
     if lost := sum("-->" in line for line in lines) - len(cues):
         job.problem(f"{lost} of its cues are malformed, and were left out")

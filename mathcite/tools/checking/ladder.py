@@ -77,7 +77,7 @@ def decide_claim(claim: Node, assumptions: Assumptions) -> Verdict:
         if found.faithful:
             at = f" at {'about ' * found.rounded}{where(found.point)}" if found.point else ""
             return Verdict(Relation.DIFFERENT, True, (), shown(found.point or {}) or None, f"It is false{at}.")
-    except (Unsupported, Unsolved, Undefined, ArithmeticError):
+    except Unsupported, Unsolved, Undefined, ArithmeticError:
         pass
     return unknown("Neither a proof nor a counterexample was found.")
 

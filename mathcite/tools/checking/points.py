@@ -161,7 +161,7 @@ def scanned_zeros(expression: Node, variable: Node, grid: Sequence[fmpq], most: 
         evaluator = Evaluator({variable: acb(x)})  # exact arithmetic would be slow far out
         try:
             value = evaluator.value(expression)
-        except (Undefined, Uncertain, Unsupported):
+        except Undefined, Uncertain, Unsupported:
             return None
         return 0 if isinstance(value, acb) and value.contains(0) else evaluator.sign(value)
 

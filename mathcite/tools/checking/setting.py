@@ -1,7 +1,6 @@
 """What the variables of a comparison range over, and values at points of that range."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
 
 from flint import acb, ctx, fmpq
 
@@ -14,7 +13,6 @@ from mathcite.formulas.tree import IMAGINARY_UNIT, TWO, ZERO, Node
 from mathcite.tools.assumptions import Assumptions
 
 Point = Mapping[Node, Node]  # each value is a tree, such as 1/2 or π, so that it can be shown
-T = TypeVar("T")
 _MAX_WRITTEN = 10**12  # binary places
 _PARTS = ("Re", "Im", "arg", "conjugate")
 _PRECISION, _MAX_PRECISION = 384, 40_000
@@ -84,7 +82,7 @@ class Setting:
     def variables(self) -> list[Node]:
         return sorted({name for tree in (*self.trees, *self.facts) for name in unknowns(tree)})
 
-    def about(self, *trees: Node) -> "Setting":
+    def about(self, *trees: Node) -> Setting:
         """The same ranges, for other trees."""
         other = Setting(trees, self.assumptions)
         other.is_complex |= self.is_complex
@@ -113,7 +111,7 @@ class Setting:
 
         return Translator(known)
 
-    def at(self, point: Point, question: Callable[[Evaluator], T], precision: int = _PRECISION) -> T:
+    def at[T](self, point: Point, question: Callable[[Evaluator], T], precision: int = _PRECISION) -> T:
         """Ask something at a point, with as much precision as it takes. Outside the assumptions, it is `Undefined`."""
         while True:
             evaluator = Evaluator({}, self.is_complex)

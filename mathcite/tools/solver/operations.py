@@ -216,6 +216,6 @@ def perform(task: Task) -> Solution | None:
         solution: Solution = getattr(import_module(f"{__package__}.{module}"), name)(task)
     except Nonexistent as error:
         return Solution(error.reason, None, f"Find ${error}$")
-    except (Misread, Unsolved, Unsupported, Uncertain, Undefined, NotImplementedError):
+    except Misread, Unsolved, Unsupported, Uncertain, Undefined, NotImplementedError:
         return None
     return solution

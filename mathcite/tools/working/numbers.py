@@ -20,7 +20,7 @@ class Agreement(Enum):
 def approximately(node: Node) -> complex | None:
     try:
         value: complex = Setting([node]).at({}, lambda evaluator: complex(acb(evaluator.value(node))))
-    except (Uncertain, Undefined, Unsupported, OverflowError):
+    except Uncertain, Undefined, Unsupported, OverflowError:
         return None
     return value
 

@@ -37,7 +37,7 @@ async def _only_what_the_page_needs(request: Request) -> None:
     # Gradio fetches any input that is shaped like one of its files, whatever the component.
     try:
         is_refused = request.method == "POST" and _names_a_file(await request.json())
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         is_refused = True
     if is_refused:
         raise HTTPException(422, "the page takes only plain values")

@@ -25,7 +25,7 @@ def lines_of(strokes: Strokes) -> Lines:
         lines = [np.array(stroke, float) for stroke in strokes if len(stroke)]
         if not all(line.shape[1:] == (2,) and np.isfinite(line).all() for line in lines):
             raise ValueError
-    except (ValueError, TypeError, OverflowError):
+    except ValueError, TypeError, OverflowError:
         raise MathciteError("a stroke's points must be pairs of finite numbers") from None
     if not lines:
         raise MathciteError("nothing has been drawn")

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from itertools import groupby
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
     from mathcite.sources.files.tree import Job
 
-T = TypeVar("T")
 _ELEMENT = re.compile(
     r"<(text|formula|title|section_header_level_\d|list_item|caption|footnote|code|otsl)>(.*?)</\1>", re.DOTALL
 )
@@ -34,11 +33,11 @@ class Recogniser:
         self.reads_everything, self._progress = wanted is True, progress
         self._failure = "recognition is off" if wanted is False else ""
 
-    def counted(self, items: Iterable[T], unit: str, is_slow: bool = True) -> Iterable[T]:
+    def counted[T](self, items: Iterable[T], unit: str, is_slow: bool = True) -> Iterable[T]:
         is_shown = self._progress and (is_slow or self.reads_everything) and not self._failure
         return tqdm(items, "Recognising", unit=f" {unit}", disable=not is_shown, leave=False)
 
-    def write(self, picture: Callable[[], "Image"], draft: FlowDraft, job: "Job", why: str = "") -> bool:
+    def write(self, picture: Callable[[], Image], draft: FlowDraft, job: Job, why: str = "") -> bool:
         """Returns whether the model read it. `why` is what makes that necessary."""
         from mathcite.sources.pages.recognition.docling import recognise
 

@@ -133,7 +133,7 @@ def present(
             raise Nonexistent(
                 to_latex(node), f"{math(shown)} has no {'' if setting.is_complex else 'real '}value."
             ) from None
-        except (Uncertain, Unsupported):
+        except Uncertain, Unsupported:
             value = None
         if value is not None and bits(value) > 3.3 * _MAX_DIGITS:
             return Solution(

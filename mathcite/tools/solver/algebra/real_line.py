@@ -172,7 +172,7 @@ def _is_zero(setting: Setting, edge: Node, variable: Node, near: fmpq) -> bool:
     for x in (near, near + fmpq(1, 10**4) * (1 + abs(near)), near - fmpq(1, 10**4) * (1 + abs(near))):
         try:
             sizes.append(setting.at({variable: number_node(x)}, lambda evaluator: abs(acb(evaluator.value(edge)))))
-        except (Undefined, Uncertain):
+        except Undefined, Uncertain:
             if x == near:
                 return False
     return len(sizes) > 1 and all(sizes[0] < size / 1000 for size in sizes[1:])

@@ -68,7 +68,7 @@ def laplacian(task: Task) -> Solution:
 
 def divergence(task: Task) -> Solution:
     field = _Field(task, is_vector=True)
-    return field.answer("divergence", sympy.Add(*map(field.partial, field.body.children, field.axes)))
+    return field.answer("divergence", sympy.Add(*map(field.partial, field.body.children, field.axes, strict=True)))
 
 
 def curl(task: Task) -> Solution:
