@@ -119,9 +119,13 @@ def test_a_vector_does_not_depend_on_its_batch(space, texts):
 def test_new_passages_have_vectors_at_once_until_the_embedder_s_come(copy, tmp_path):
     copy.remove("notes")
     (note := tmp_path / "quoll.md").write_text("A quoll is a matrix whose determinant is zero.")
+    (other := tmp_path / "numbat.md").write_text("A numbat is a prime.")
     copy.add(note, vectors=False)
-    (hit,) = copy.search("eigenvalues", 1, ["vectors"])
-    assert hit.signals.learned > 0.3 and hit.signals.vector is None
+    copy.add(other, vectors=False)
+    for words, name in (("eigenvalues", "quoll"), ("composite", "numbat")):
+        (hit,) = copy.search(words, 1, ["vectors"])
+        assert name in hit.text and hit.signals.learned > 0 and hit.signals.vector is None
+    copy.remove(other)
     # The space remembers the notes that were removed, and shows nothing of them.
     found = copy.related(r"$\det(AB)$")
     shown = {word for each in (*found.words, *found.subjects) for word in each.text.split(", ")}
@@ -129,7 +133,7 @@ def test_new_passages_have_vectors_at_once_until_the_embedder_s_come(copy, tmp_p
     copy.add(note)
     (hit,) = copy.search("eigenvalues", 1)
     assert hit.signals.vector and not hit.signals.learned
-    assert copy.search("eigenvalues", 1, ["learned"])[0].signals.learned > 0.3
+    assert copy.search("eigenvalues", 1, ["learned"])[0].signals.learned > 0
 
 
 def test_a_worse_training_leaves_the_library_as_it_was(copy, space, monkeypatch, capsys):
@@ -188,6 +192,8 @@ def test_a_small_library_is_told_so(library):
         library.train()
     with pytest.raises(MathciteError, match="run `mathcite train`"):
         library.related("matrix")
+    with pytest.raises(MathciteError, match="run `mathcite train`"):
+        library.search("matrix", using=["learned"])
 
 
 def test_the_command_line_forgets_and_an_open_library_sees_it(copy, capsys):

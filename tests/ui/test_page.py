@@ -282,7 +282,8 @@ def test_a_picture_and_a_drawing_are_shown_for_correction(unguarded, visit):
     user.press("Draw")
     pad = page.locator("canvas").bounding_box()
     for first, *rest in [
-        [(100, 60), (100, 160)], [(150, 110), (210, 110)], [(180, 80), (180, 140)], [(250, 60), (310, 60), (270, 160)]
+        [(80, 85), (105, 60), (105, 160)], [(80, 160), (130, 160)],  # a bare upright could as well be a bracket
+        [(160, 110), (220, 110)], [(190, 80), (190, 140)], [(250, 60), (310, 60), (270, 160)],
     ]:  # fmt: skip
         page.mouse.move(pad["x"] + first[0], pad["y"] + first[1])
         page.mouse.down()
@@ -291,7 +292,7 @@ def test_a_picture_and_a_drawing_are_shown_for_correction(unguarded, visit):
         page.mouse.up()
     user.press("Read it")
     user.sees("This is what was read")
-    assert "+" in field.evaluate("field => field.value")
+    assert field.evaluate("field => field.value") == "1+7"
     user.looks("drawing")
 
 

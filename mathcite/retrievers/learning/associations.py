@@ -15,7 +15,7 @@ from mathcite.retrievers.embedding.embedders import Vectors
 from mathcite.retrievers.hits import Association, Hit, Related
 from mathcite.retrievers.indexes.entries import passage_terms
 from mathcite.retrievers.indexes.indexes import Indexes
-from mathcite.retrievers.learning.space import WORD_FIELDS, Space, hashes_of, joined
+from mathcite.retrievers.learning.space import UNTRAINED, WORD_FIELDS, Space, hashes_of, joined
 from mathcite.retrievers.query import Query
 from mathcite.retrievers.ranking.ranker import LEARNED_ALONE
 from mathcite.retrievers.searching import Filters, Searcher, SearchOptions
@@ -60,7 +60,7 @@ def related(query: Query, k: int, indexes: Indexes, searcher: Searcher, filters:
         raise MathciteError(f"k must be from 1 to {MOST_RELATED}")
     scope = searcher.scope(filters)
     if (space := indexes.space) is None:
-        raise MathciteError("the library has not been trained: run `mathcite train`")
+        raise MathciteError(UNTRAINED)
 
     def is_there(stem: str) -> bool:
         return any(indexes.passages.count(scope, (field, stem)) for field in WORD_FIELDS)

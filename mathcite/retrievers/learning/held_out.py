@@ -25,6 +25,7 @@ from mathcite.sources.documents import headings_in, trail
 
 KINDS = ("titles", "sentences", "renamed formulas")
 _MOST, _SHARE = 120, 0.08  # queries of each kind; of the passages
+_MOST_TRIED = 2000  # passages, since each one's sentence is looked for in all of them
 _MOST_UNDER_A_TITLE, _FEWEST_WORDS, _FEWEST_SYMBOLS, _LONGEST = 6, 4, 8, 400
 
 
@@ -53,10 +54,12 @@ def _by_titles(passages: Sequence[Stored]) -> Iterator[Probe]:
             yield Probe(KINDS[0], read_query(name), right)
 
 
-def _by_a_sentence(own: Stored) -> Probe | None:
+def _by_a_sentence(own: Stored, everything: str) -> Probe | None:
     for start, end in sentences(own.text):
         asked, rest = own.text[start:end], own.text[:start] + own.text[end:]
         if len(asked) <= min(_LONGEST, len(rest)) and len(words_of(asked)) >= _FEWEST_WORDS:
+            if everything.count(asked) > 1:
+                return None  # training would read it in the other place
             return Probe(KINDS[1], read_query(asked), [own._replace(text=rest)])
     return None
 
@@ -78,7 +81,9 @@ def probes(passages: Sequence[Stored]) -> list[Probe]:
     """No passage answers two."""
     most, found, taken = min(_MOST, int(len(passages) * _SHARE)), list[Probe](), set[int]()
     shuffled = sorted(passages, key=lambda own: digest_of(own.text))
-    for offered in (_by_titles(passages), map(_by_a_sentence, shuffled), map(_by_a_formula, shuffled)):
+    everything = "\0".join({text for own in passages for text in (own.text, own.question)})
+    by_sentences = (_by_a_sentence(own, everything) for own in shuffled[:_MOST_TRIED])
+    for offered in (_by_titles(passages), by_sentences, map(_by_a_formula, shuffled)):
         free = (probe for probe in offered if probe and not taken.intersection(own.id for own in probe.right))
         for probe in islice(free, most):
             found.append(probe)

@@ -23,6 +23,7 @@ Hashes = NDArray[np.uint32]
 # A word has one vector wherever it stands, and counts twice in a title.
 WORD_FIELDS = {"words": 1, "title": 2, "topics": 1, "question": 1}
 FORMULA_FIELDS = ("symbols", "layout", "paths")
+UNTRAINED = "the library has not been trained: run `mathcite train`"
 _WORD_WEIGHT = 2  # a formula has many tuples, and they overlap
 
 

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mathcite.errors import MathciteError
 from mathcite.retrievers.indexes.entries import Place
 from mathcite.retrievers.indexes.indexes import Indexes
+from mathcite.retrievers.learning.space import UNTRAINED
 from mathcite.retrievers.query import Query
 from mathcite.retrievers.ranking.formula_search import Candidate, FormulaSearch
 from mathcite.retrievers.ranking.fusion import NAMES, Column, weights
@@ -56,6 +58,8 @@ def gather(query: Query, k: int, using: Collection[str], scope: Scope, passages:
         found += formulas.search(depth, scope)
         weighted |= formulas.by_bag
     is_trained = bool(indexes.state.space_generation) and ("vectors" in using or "learned" in using)
+    if not is_trained and set(using) == {"learned"}:
+        raise MathciteError(UNTRAINED)
     if vectors and (found or is_trained):
         if vectors.share_of(found[:_PROBED] or index.members(scope, _PROBED), scope) < _COVERED:
             vectors = None
