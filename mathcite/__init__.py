@@ -36,6 +36,10 @@ _HOMES = {
 
 # ONNX Runtime reports its start to Microsoft as it is imported, before its own switch can be reached.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+# httpcore2 2.19 can't connect with a timeout of over 24 days, which is how the hub's client is told to wait for good.
+for _name in ("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"):
+    if os.environ.get(_name, "").isdecimal():
+        os.environ[_name] = str(min(int(os.environ[_name]), 7 * 24 * 3600))
 
 
 def __getattr__(name: str) -> object:

@@ -112,7 +112,8 @@ def test_a_reader_follows_what_the_writer_has_learned(cluster, writer):
         assert reader.search("quoll", 1, ["learned"])[0].title == title
         assert [word.text for word in reader.related("quoll").words] == [meant]
     writer.forget_training()
-    assert reader.search("quoll", 1, ["learned"]) == []
+    with pytest.raises(MathciteError, match="has not been trained"):
+        reader.search("quoll", 1, ["learned"])
 
 
 @pytest.mark.parametrize("name", ["OpenSearch", "Chroma"])

@@ -100,10 +100,11 @@ def test_one_bad_file_is_one_line_and_the_others_are_added(run, notes):
 
 def test_a_model_that_cannot_be_downloaded_is_one_line_and_the_words_are_kept(run, notes, tmp_path):
     environment = {**os.environ, "HF_HOME": str(tmp_path / "models"), "HF_ENDPOINT": "http://127.0.0.1:9"}
+    environment["HF_HUB_ETAG_TIMEOUT"] = str(10**9)  # more than a socket's selector can wait
     command = [sys.executable, "-m", "mathcite", "add", "--library", tmp_path / "library", notes]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert (done.returncode, len(done.stderr.splitlines())) == (1, 1), done.stderr
-    assert "can't be downloaded" in done.stderr
+    assert "can't be downloaded" in done.stderr and "too large" not in done.stderr
     assert "Orthogonality" in run("search", "orthogonal")[1]
 
 
