@@ -12,6 +12,8 @@ from scripted import ScriptedServer
 from mathcite import Agent, Library
 from mathcite.retrievers.library import STARTER_NOTES
 
+# Two test processes share the cores, which torch's idle threads would spin on.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
